@@ -1,5 +1,6 @@
-"""The package's array type, and the one way in which a user's numbers become one."""
+"""The package's array type, and the checks on arguments that all its parts share."""
 
+from collections.abc import Collection
 from numbers import Integral, Real
 
 import numpy as np
@@ -34,6 +35,19 @@ def as_count(value: object, name: str, least: int = 0, most: float = np.inf) -> 
         allowed = f"from {least} to {most:,}" if most < np.inf else f"of at least {least}"
         raise ValueError(f"{name} must be a whole number {allowed}; got {value!r}.")
     return int(value)
+
+
+def as_rng(rng: np.random.Generator | int) -> np.random.Generator:
+    """A generator, or a new one from a seed. None is refused: every run must be repeatable."""
+    if isinstance(rng, np.random.Generator) or (isinstance(rng, Integral) and rng >= 0):
+        return np.random.default_rng(rng)
+    raise ValueError(f"rng must be a seed such as 0, or np.random.default_rng(0); got {rng!r:.40}.")
+
+
+def require_choice(value: object, name: str, options: Collection[str]) -> None:
+    if not (isinstance(value, str) and value in options):
+        listed = ", ".join(map(repr, options))
+        raise ValueError(f"{name} must be one of {listed}; got {value!r:.40}.")
 
 
 def require_flag(value: object, name: str) -> None:
