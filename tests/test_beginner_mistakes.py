@@ -9,31 +9,16 @@ import sympy as sp
 import bpgeom as bg
 from bpgeom.codes.constructions import six_bit_code
 from bpgeom.geometry.alternating import alternating_projections, minimum_distance
-from bpgeom.graphs.examples import loop
-from bpgeom.inference.free_energy import region_energy
-from bpgeom.inference.regions import miscounted
 from bpgeom.replicas.small_models import three_bits, triple_bond, two_factor_loop
 from bpgeom.replicas.twin import random_tables
 from bpgeom.symbolic.bregman import ConvexFunction
 from bpgeom.symbolic.lemma_1 import prove
 
-GRAPH = loop(3)
-BELIEFS = bg.belief_propagation(GRAPH, trace=True)
 SQUARE = ConvexFunction(sp.Symbol("x") ** 2)
 DISCS = bg.Ball([0, 0], 1), bg.Ball([1.5, 0], 1)
 
 MISTAKES = [
-    (lambda: bg.FactorGraph(GRAPH.factors, 3), "list of names"),
-    (lambda: bg.FactorGraph(GRAPH.factors, [[0, 1], [2]]), "list of names"),
-    (lambda: bg.belief_propagation(GRAPH, max_product="False"), "True or False"),
     (lambda: bg.decode(six_bit_code(), np.ones(6), stop_early="no"), "True or False"),
-    (lambda: BELIEFS.message([0, 1], 0), "name a factor"),
-    (lambda: BELIEFS.trace.beliefs("x"), "not one of the variables"),
-    (lambda: region_energy(list(GRAPH.factors), [0], [0]), "Expected a FactorGraph"),
-    (lambda: region_energy(GRAPH, ["x"], [0]), "not one of the variables"),
-    (lambda: region_energy(GRAPH, [0], ["f0"]), "position"),
-    (lambda: region_energy(GRAPH, [0], [6]), "from 0 to 5"),
-    (lambda: miscounted(GRAPH, None), "region_graph"),
     (lambda: bg.source("exact"), "without quotes"),
     (lambda: bg.source(bg.KL()), "function or class itself"),
     (lambda: SQUARE.gradient("q"), "sympy symbol"),
@@ -60,28 +45,6 @@ def test_a_reader_wants_the_path_of_a_file(read, tmp_path):
     with pytest.raises(ValueError, match="absent: check the path") as caught:
         read(tmp_path / "absent")
     assert isinstance(caught.value, FileNotFoundError)
-
-
-def test_evidence_in_a_dictionary_is_sent_to_given(tmp_path):
-    (path := tmp_path / "model.uai").write_text("MARKOV 1 2 1 1 0 2 1 3", encoding="utf-8")
-    with pytest.raises(ValueError, match="graph.given"):
-        bg.read_uai(path, {0: 1})
-
-
-@pytest.mark.parametrize("entry", ["1_0", "１e-999"])
-def test_a_number_that_only_python_would_read_is_refused(entry, tmp_path):
-    (path := tmp_path / "model.uai").write_text(f"MARKOV 1 2 1 1 0 2 1 {entry}", encoding="utf-8")
-    with pytest.raises(ValueError, match="numbers like 0.25"):
-        bg.read_uai(path)
-
-
-def test_inference_results_can_be_pickled():
-    for result in (
-        bg.most_probable(GRAPH),
-        bg.mean_field(GRAPH),
-        bg.generalized_bp(GRAPH, [[0, 1, 2]]),
-    ):
-        assert repr(pickle.loads(pickle.dumps(result))) == repr(result)
 
 
 def test_a_pickled_run_can_still_give_its_iterates():

@@ -7,6 +7,7 @@ from bpgeom.exercises.check import Exercise
 from bpgeom.graphs.computation_tree import computation_tree
 from bpgeom.graphs.examples import ising
 from bpgeom.graphs.factor_graph import FactorGraph
+from bpgeom.inference.rules import through_link
 from bpgeom.inference.sum_product import belief_propagation
 
 PATH = np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]])
@@ -33,7 +34,7 @@ def flawed(
         for i in range(len(h)):
             omitted = {"reply": heard[:, i], "own": heard[i], "nothing": 0}[left_out]
             cavity = h[i] + heard[:, i].sum() - omitted
-            u[i] = np.arctanh(np.tanh(J[i]) * np.tanh(cavity))
+            u[i] = through_link(cavity, J[i])
     return (1 + np.tanh(h + u.sum(axis=0))) / 2
 
 

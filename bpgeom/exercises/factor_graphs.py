@@ -7,18 +7,15 @@ import numpy as np
 
 from bpgeom.arrays import Array
 from bpgeom.exercises.check import Exercise
+from bpgeom.inference.two_pass import scaled
 
 
 def collapsed(g: Array, axis: int, combine: Callable = np.sum) -> Array:
     return combine(g, axis=tuple(other for other in range(g.ndim) if other != axis))
 
 
-def shares(weights: Array) -> Array:
-    return weights / weights.sum()
-
-
 marginal = Exercise(
-    answer=lambda g, axis: shares(collapsed(g, axis)),
+    answer=lambda g, axis: scaled(collapsed(g, axis)),
     cases=lambda: [
         (g, axis)
         for g in (np.array([[4.0, 0], [3, 3]]), np.arange(1.0, 25).reshape(2, 3, 4))
@@ -26,14 +23,14 @@ marginal = Exercise(
     ],
     mistakes={
         "That sums the variable away. Keep its axis, and sum over all the others.": (
-            lambda g, axis: shares(g.sum(axis=axis))
+            lambda g, axis: scaled(g.sum(axis=axis))
         ),
         "That is the marginal function. Divide it by Z to get probabilities.": collapsed,
         "A marginal adds up all the configurations with a given state, not only the best.": (
-            lambda g, axis: shares(collapsed(g, axis, np.max))
+            lambda g, axis: scaled(collapsed(g, axis, np.max))
         ),
         "That works for two variables only. Sum over a tuple of axes.": (
-            lambda g, axis: shares(g.sum(axis=1 - axis))
+            lambda g, axis: scaled(g.sum(axis=1 - axis))
         ),
     },
 )
@@ -72,8 +69,8 @@ def chains() -> list[tuple]:
     rng = np.random.default_rng(0)
     return [
         ([np.array([[1.0, 2], [3, 4]]), np.array([[1.0, 0], [2, 5]])],),
-        ([rng.integers(1, 5, shape) / 1 for shape in [(2, 3), (3, 4), (4, 2)]],),
-        (list(rng.integers(1, 5, (19, 2, 2)) / 1),),
+        ([rng.integers(1, 5, shape).astype(float) for shape in [(2, 3), (3, 4), (4, 2)]],),
+        (list(rng.integers(1, 5, (19, 2, 2)).astype(float)),),
     ]
 
 
@@ -88,7 +85,7 @@ first_marginal = Exercise(
             lambda tables: from_far_end(tables[::-1])
         ),
         "Leave the result unscaled: its entries should add up to Z.": (
-            lambda tables: shares(from_far_end(tables))
+            lambda tables: scaled(from_far_end(tables))
         ),
     },
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence, Sized
 from itertools import combinations, pairwise, product
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -39,7 +40,8 @@ def ising(
         raise ValueError("Give the variables and the pairs as lists: ising([0, 1], [(0, 1)], …).")
     fields = _tables(field, SPINS, len(variables), "field")
     couplings = _tables(coupling, np.outer(SPINS, SPINS), len(pairs), "coupling")
-    graph = FactorGraph([*map(Factor, zip(variables), fields), *map(Factor, pairs, couplings)])
+    singles = [Factor((spin,), table) for spin, table in zip(variables, fields)]
+    graph = FactorGraph([*singles, *map(Factor, pairs, couplings)])
     if graph.variables != tuple(variables):
         raise ValueError("List each variable once, including every one that is in a pair.")
     return graph
@@ -75,10 +77,16 @@ def ising_grid(
     columns = rows if columns is None else as_count(columns, "columns", least=1)
     spins = list(product(range(rows), range(columns)))
     across = [(left, right) for left, right in pairwise(spins) if left[0] == right[0]]
+    down = zip(spins, spins[columns:])
     fields = as_floats(field, "The field")
     if fields.ndim > 1 and fields.shape != (rows, columns):
         raise ValueError(f"The field has shape {fields.shape}; the grid needs {(rows, columns)}.")
-    return ising(spins, [*across, *zip(spins, spins[columns:])], coupling, fields)
+    return ising(spins, [*across, *down], coupling, fields)
+
+
+def require_probability(value: object, name: str) -> None:
+    if not (isinstance(value, Real) and 0 <= float(value) <= 1):
+        raise ValueError(f"{name} must be one probability, from 0 to 1; got {value!r:.40}.")
 
 
 def _tables(strength: ArrayLike, pattern: Array, count: int, what: str) -> Array:

@@ -82,15 +82,14 @@ class FactorGraph:
         named = zip(self.names, self.factors)
         return tuple((name, variable) for name, factor in named for variable in factor.scope)
 
+    @cached_property
+    def edge_index(self) -> dict[Hashable, int]:
+        """Each edge's position in `edges`."""
+        return {edge: e for e, edge in enumerate(self.edges)}
+
     def edge_number(self, factor: Hashable, variable: Variable) -> int | None:
         """The position in `edges` of this edge, or None if the graph has no such edge."""
-        try:
-            a = self.factor_index.get(factor)
-        except TypeError:  # a list, say, which is no factor's name
-            return None
-        if a is None or variable not in self.factors[a].scope:
-            return None
-        return int(self.edge_starts[a]) + self.factors[a].scope.index(variable)
+        return self.edge_index.get((factor, variable)) if is_name((factor, variable)) else None
 
     def given(self, evidence: Mapping[Variable, int]) -> "FactorGraph":
         """The graph with one more factor for each observation: 1 at the state seen, 0 elsewhere."""
@@ -124,16 +123,17 @@ class FactorGraph:
         at_edge = np.fromiter(chain.from_iterable(shapes), np.intp, len(self.edge_variables))
         counts = np.zeros(len(self.variables), np.intp)
         counts[self.edge_variables] = at_edge
-        for e in np.flatnonzero(counts[self.edge_variables] != at_edge)[:1]:
+        clashes = counts[self.edge_variables] != at_edge
+        if clashes.any():
+            e = clashes.argmax()
             i = self.edge_variables[e]
             raise ValueError(
                 f"Variable {self.variables[i]!r} has {at_edge[e]} states in one factor and "
                 f"{counts[i]} in another. Check that each table's axes follow its scope."
             )
-        for i in np.flatnonzero(counts == 0)[:1]:
-            raise ValueError(
-                f"Variable {self.variables[i]!r} is in no factor: give it a table of ones."
-            )
+        if not counts.all():
+            unused = self.variables[counts.argmin()]
+            raise ValueError(f"Variable {unused!r} is in no factor: give it a table of ones.")
         return counts
 
     def _check_names(self) -> None:
@@ -157,19 +157,26 @@ def require_graph(graph: object) -> None:
 
 def require_variable(graph: FactorGraph, variable: Variable) -> None:
     require_graph(graph)
-    if not isinstance(variable, Hashable) or variable not in graph.index:
+    if not is_name(variable) or variable not in graph.index:
         raise ValueError(f"{variable!r} is not one of the variables {graph.variables!r:.80}.")
 
 
-def _as_order(variables: Iterable[Variable]) -> tuple[Variable, ...]:
+def is_name(value: object) -> bool:
+    """Whether this could name a variable or a factor. A list cannot, nor a tuple that holds one."""
     try:
-        hash(listed := tuple(variables))
+        hash(value)
     except TypeError:
-        raise ValueError(
-            f"variables must be a list of names, not {variables!r:.60}. "
-            "The factors all go in one list: FactorGraph([f, g])."
-        ) from None
-    return listed
+        return False
+    return True
+
+
+def _as_order(variables: Iterable[Variable]) -> tuple[Variable, ...]:
+    if isinstance(variables, Iterable) and is_name(listed := tuple(variables)):
+        return listed
+    raise ValueError(
+        f"variables must be a list of names, not {variables!r:.60}. "
+        "The factors all go in one list: FactorGraph([f, g])."
+    )
 
 
 def _unused(name: str, taken: set[Hashable]) -> str:

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
-from bpgeom.graphs.factor_graph import Factor, FactorGraph
+import numpy as np
+
+from bpgeom.graphs.examples import require_probability
+from bpgeom.graphs.factor_graph import Factor, FactorGraph, is_name
 
 
 def hidden_chain(readings: Sequence[int | None], stay: float, accuracy: float) -> FactorGraph:
@@ -14,11 +17,12 @@ def hidden_chain(readings: Sequence[int | None], stay: float, accuracy: float) -
     >>> hidden_chain([1, None], stay=0.9, accuracy=0.75).factors[0]
     Factor(['x1'], [0.25, 0.75], name='y1')
     """
+    require_probability(stay, "stay")
+    require_probability(accuracy, "accuracy")
     likelihood = {0: (accuracy, 1 - accuracy), 1: (1 - accuracy, accuracy), None: (1.0, 1.0)}
-    if not all(reading in list(likelihood) for reading in readings):
-        raise ValueError(f"Each reading must be 0, 1 or None; got {readings!r:.80}.")
-    if not (0 <= stay <= 1 and 0 <= accuracy <= 1):
-        raise ValueError(f"stay and accuracy must lie from 0 to 1; got {stay!r} and {accuracy!r}.")
+    is_list = isinstance(readings, Sequence | np.ndarray)
+    if not (is_list and all(is_name(y) and y in likelihood for y in readings)):
+        raise ValueError(f"Give a list of readings, each 0, 1 or None; got {readings!r:.80}.")
     move = [[stay, 1 - stay], [1 - stay, stay]]
     sensors = [Factor([f"x{k}"], likelihood[y], f"y{k}") for k, y in enumerate(readings, 1)]
     links = [Factor([f"x{k}", f"x{k + 1}"], move, f"T{k}") for k in range(1, len(readings))]

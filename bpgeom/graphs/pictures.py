@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bpgeom.arrays import Array, as_floats
-from bpgeom.graphs.examples import ising_grid
+from bpgeom.arrays import Array, as_floats, as_rng
+from bpgeom.graphs.examples import ising_grid, require_probability
 from bpgeom.graphs.factor_graph import FactorGraph
 
 
@@ -25,18 +25,18 @@ def as_picture(picture: ArrayLike) -> NDArray[np.bool_]:
     return pixels == 1
 
 
-def flip(picture: ArrayLike, noise: float, rng: np.random.Generator) -> NDArray[np.bool_]:
+def flip(picture: ArrayLike, noise: float, rng: np.random.Generator | int) -> NDArray[np.bool_]:
     """The picture with each pixel flipped, independently, with probability `noise`."""
-    if not 0 <= noise <= 1:
-        raise ValueError(f"noise is a probability, from 0 to 1; got {noise!r}.")
+    require_probability(noise, "noise")
     pixels = as_picture(picture)
-    return pixels ^ (rng.random(pixels.shape) < noise)
+    return pixels ^ (as_rng(rng).random(pixels.shape) < noise)
 
 
 def pixel_fields(seen: ArrayLike, noise: float) -> Array:
     """Each pixel's likelihood as a field on its spin: h = ±½ ln((1 − noise) / noise)."""
-    if not 0 < noise < 1:
-        raise ValueError(f"noise is a probability strictly between 0 and 1; got {noise!r}.")
+    require_probability(noise, "noise")
+    if noise in (0, 1):
+        raise ValueError(f"noise = {noise} makes the fields infinite: keep it between 0 and 1.")
     return np.where(as_picture(seen), 1, -1) * np.log((1 - noise) / noise) / 2
 
 

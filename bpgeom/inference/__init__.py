@@ -1,1 +1,5 @@
-"""Exact marginals, sum-product, free energies, mean field and regions."""
+"""Exact marginals, sum-product, free energies, mean field and regions.
+
+To read belief propagation, begin with `rules`, which has (8) and (9) as they stand on paper.
+`sum_product` is the version for real work, and `engine` holds all that makes it fast.
+"""

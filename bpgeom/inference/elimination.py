@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from math import fsum
 from numbers import Real
 from typing import NamedTuple
@@ -11,10 +11,9 @@ import numpy as np
 
 from bpgeom.arrays import Array
 from bpgeom.graphs.factor_graph import FactorGraph, Variable, require_graph
-from bpgeom.inference.log_messages import LOWEST
-from bpgeom.inference.ordering import elimination_plan
-from bpgeom.inference.packing import log
-from bpgeom.inference.results import SHOWN, Inference, Tables, contradiction
+from bpgeom.inference.elimination_order import Neighbours, elimination_plan
+from bpgeom.inference.logarithms import LOWEST, log
+from bpgeom.inference.results import SHOWN, Inference, Tables, contradiction, unknown_name
 
 MAX_ENTRIES = 2**27  # in all the tables together: 1 GiB
 
@@ -26,6 +25,13 @@ class Bucket(NamedTuple):
 
     scope: Scope
     given_rest: np.ndarray
+
+
+class States(dict[Variable, int]):
+    """A state for each variable."""
+
+    def __missing__(self, name: Variable) -> int:
+        raise unknown_name(name, self)
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,31 +79,25 @@ def most_probable(graph: FactorGraph, *, max_entries: float = MAX_ENTRIES) -> Mo
     states, buckets, log_value = _eliminate(graph, max_entries, maximize=True)
     for (i, *rest), best in reversed(buckets):
         states[i] = int(best[tuple(states[j] for j in rest)])
-    named = {variable: states[i] for variable, i in graph.index.items()}
+    named = States({variable: states[i] for variable, i in graph.index.items()})
     return MostProbable(named, log_value)
 
 
 def _eliminate(
     graph: FactorGraph, max_entries: float, maximize: bool
 ) -> tuple[dict[int, int], list[Bucket], float]:
+    """The known states, a bucket for each other variable in turn, and ln Z or ln max g."""
     require_graph(graph)
     if not (isinstance(max_entries, Real) and max_entries >= 1):
         raise ValueError(f"max_entries must be a positive number; got {max_entries!r}.")
     known, sizes = _known_states(graph), graph.state_counts.tolist()
-    neighbours: dict[int, set[int]] = {i: set() for i in range(len(sizes)) if i not in known}
-    for scope in _scopes(graph):
-        unknown = {i for i in scope if i not in known}
-        for i in unknown:
-            neighbours[i] |= unknown
-    for i, others in neighbours.items():
-        others.discard(i)
-    plan = elimination_plan(neighbours, sizes, max_entries)
+    plan = elimination_plan(_neighbours(graph, known), sizes, max_entries)
     turn = {i: t for t, (i, _) in enumerate(plan)}
 
     waiting: dict[int, list[tuple[Scope, Array]]] = {i: [] for i in turn}
     constants: list[float] = []
 
-    def file(scope: Scope, logs: Array, blame: list[int]) -> None:
+    def put_aside(scope: Scope, logs: Array, blame: list[int]) -> None:
         """Leave a table, scaled to peak at 1, with the first of its variables to go."""
         peak = float(logs.max())
         if peak == -np.inf:
@@ -110,7 +110,7 @@ def _eliminate(
         free = [i for i in scope if i not in known]
         table = factor.table[(*(known.get(i, slice(None)) for i in scope), ...)]
         ordered = tuple(sorted(free, key=turn.__getitem__))
-        file(ordered, log(table.transpose([free.index(i) for i in ordered])), scope)
+        put_aside(ordered, log(table.transpose([free.index(i) for i in ordered])), scope)
 
     buckets = []
     for i, others in plan:
@@ -120,7 +120,7 @@ def _eliminate(
             joint = joint + logs.reshape([sizes[j] if j in part else 1 for j in whole])
         given_rest, logs = (joint.argmax(0), joint.max(0)) if maximize else _sum_out(joint)
         buckets.append(Bucket(whole, given_rest))
-        file(whole[1:], logs, [i])
+        put_aside(whole[1:], logs, [i])
     return known, buckets, fsum(constants)
 
 
@@ -142,8 +142,19 @@ def _marginal(scope: Scope, joint: Array, keep: Scope) -> Array:
 
 
 def _scopes(graph: FactorGraph) -> Iterator[list[int]]:
-    starts, ends = graph.edge_starts.tolist(), graph.edge_variables.tolist()
-    return (ends[start:stop] for start, stop in zip(starts, starts[1:]))
+    ends = graph.edge_variables.tolist()
+    return (ends[start:stop] for start, stop in pairwise(graph.edge_starts.tolist()))
+
+
+def _neighbours(graph: FactorGraph, known: Mapping[int, int]) -> Neighbours:
+    neighbours: Neighbours = {i: set() for i in range(len(graph.variables)) if i not in known}
+    for scope in _scopes(graph):
+        unknown = {i for i in scope if i not in known}
+        for i in unknown:
+            neighbours[i] |= unknown
+    for i, others in neighbours.items():
+        others.discard(i)
+    return neighbours
 
 
 def _known_states(graph: FactorGraph) -> dict[int, int]:

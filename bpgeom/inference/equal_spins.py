@@ -5,22 +5,26 @@ When every spin has the same belief, and every pair too, a belief is a point (μ
 """
 
 from functools import cache
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bpgeom.arrays import Array
+from bpgeom.arrays import Array, as_count
 from bpgeom.graphs.examples import SPINS, complete_graph
 from bpgeom.inference.free_energy import FreeEnergy, bethe_free_energy
+from bpgeom.inference.rules import through_link
 from bpgeom.inference.sum_product import belief_propagation
 
 N = 5
+# (s + s′)/2 and s s′ for each state of a pair: their means are μ and c.
 MOMENTS = np.stack([np.add.outer(SPINS, SPINS) / 2, np.outer(SPINS, SPINS)], axis=-1)
 
 
 def bethe_at(points: ArrayLike, coupling: float, field: float) -> FreeEnergy:
     """The Bethe free energy at the points (μ, c), along the last axis."""
     graph = complete_graph(N, coupling, field)
+    # b(s, s′) = (1 + μ (s + s′) + c s s′) / 4
     pair = np.maximum(1 + np.tensordot(np.multiply(points, (2, 1)), MOMENTS, (-1, -1)), 0) / 4
     single = pair.sum(axis=-1)
     beliefs = [single if len(factor.scope) == 1 else pair for factor in graph.factors]
@@ -51,7 +55,7 @@ def valley(cavity: Array, coupling: Array | float) -> Array:
 
 def bethe_imbalance(cavity: Array, coupling: Array | float, field: Array | float) -> Array:
     """A cavity field g less its BP update: zero at a fixed point, and of the sign of dF/dμ."""
-    return cavity - field - (N - 2) * np.arctanh(np.tanh(coupling) * np.tanh(cavity))
+    return cavity - field - (N - 2) * through_link(cavity, coupling)
 
 
 def mean_field_imbalance(local: Array, coupling: Array | float, field: Array | float) -> Array:
@@ -61,16 +65,20 @@ def mean_field_imbalance(local: Array, coupling: Array | float, field: Array | f
 
 def stationary_points(coupling: float, field: float) -> tuple[Array, np.ndarray]:
     """The points (μ, c) at which the surface is level, and which of them are its minima."""
+    _require_numbers(coupling=coupling, field=field)
     reach = abs(field) + (N - 2) * abs(coupling) + 0.1
     cavity = np.linspace(-reach, reach, 4000)
     excess = bethe_imbalance(cavity, coupling, field)
-    k = np.flatnonzero(np.diff(excess > 0))
-    roots = cavity[k] - excess[k] * (cavity[1] - cavity[0]) / (excess[k + 1] - excess[k])
+    k = np.flatnonzero(np.diff(excess > 0))  # just before each change of sign
+    slopes = (excess[k + 1] - excess[k]) / (cavity[1] - cavity[0])
+    roots = cavity[k] - excess[k] / slopes
     return valley(roots, coupling), excess[k + 1] > 0
 
 
 def bp_path(coupling: float, field: float, message: float, rounds: int) -> Array:
     """The pair belief (μ, c) after each flooding round, from messages ∝ exp(message · s)."""
+    _require_numbers(coupling=coupling, field=field, message=message)
+    rounds = as_count(rounds, "rounds")
     graph = complete_graph(N, coupling, field)
     first = np.exp(message * SPINS)
     start = {
@@ -81,3 +89,9 @@ def bp_path(coupling: float, field: float, message: float, rounds: int) -> Array
     run = belief_propagation(graph, max_iterations=rounds, tolerance=0, start=start, trace=True)
     pairs = [step.factor_beliefs[graph.names[-1]] for step in run.trace or ()]
     return np.tensordot(pairs, MOMENTS)
+
+
+def _require_numbers(**values: float) -> None:
+    for name, value in values.items():
+        if not (isinstance(value, Real) and np.isfinite(value)):
+            raise ValueError(f"{name} must be one finite number; got {value!r:.40}.")

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bpgeom.arrays import Array
+from bpgeom.inference.rules import through_link
 
 
 def next_message(u: ArrayLike, coupling: float, field: float) -> Array:
     """(9) adds the field to two messages, and (8) passes the sum through a coupling."""
-    return np.arctanh(np.tanh(coupling) * np.tanh(field + 2 * np.asarray(u)))
+    return through_link(field + 2 * np.asarray(u), coupling)
 
 
 def belief(u: ArrayLike, field: float) -> Array:

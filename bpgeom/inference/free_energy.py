@@ -5,13 +5,14 @@ A belief is a table of probabilities. Leading axes, if any, hold many beliefs at
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from math import prod
+from math import log2, prod
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bpgeom.arrays import Array, as_count, as_floats
 from bpgeom.graphs.factor_graph import FactorGraph, Variable, require_graph, require_variable
+from bpgeom.inference.logarithms import log, probabilities
 from bpgeom.inference.regions import Region, bethe_regions, require_valid
 from bpgeom.inference.results import contradiction
 
@@ -51,17 +52,14 @@ def region_energy(graph: FactorGraph, variables: Sequence, factors: Iterable[int
     shape = [graph.sizes[v] for v in variables]
     require_room(prod(shape))
     total = np.zeros(shape)
-    with np.errstate(divide="ignore"):
-        for a in _listed(factors, "factors"):
-            a = as_count(a, "A factor's position in graph.factors", most=len(graph.factors) - 1)
-            scope = graph.factors[a].scope
-            axes = [scope.index(v) for v in variables if v in scope]
-            if len(axes) != len(scope):
-                raise ValueError(
-                    f"Factor {a} is over {scope!r}: list each of those variables once."
-                )
-            spread = tuple(slice(None) if v in scope else None for v in variables)
-            total -= np.log(graph.factors[a].table).transpose(axes)[spread]
+    for a in _listed(factors, "factors"):
+        a = as_count(a, "A factor's position in graph.factors", most=len(graph.factors) - 1)
+        scope = graph.factors[a].scope
+        axes = [scope.index(v) for v in variables if v in scope]
+        if len(axes) != len(scope):
+            raise ValueError(f"Factor {a} is over {scope!r}: list each of those variables once.")
+        spread = tuple(slice(None) if v in scope else None for v in variables)
+        total -= log(graph.factors[a].table).transpose(axes)[spread]
     return total
 
 
@@ -81,7 +79,7 @@ def region_free_energy(
     forbidden = np.isinf(E)
     U = np.where(b[..., forbidden].any(axis=-1), np.inf, b @ (c * np.where(forbidden, 0, E)))
     H = -(b * np.log(np.where(b > 0, b, 1))) @ c
-    return FreeEnergy(U[()], H)
+    return FreeEnergy(U[()], H)  # [()] makes a number of an array with no axes
 
 
 def gibbs_free_energy(graph: FactorGraph, joint: ArrayLike) -> FreeEnergy:
@@ -99,8 +97,7 @@ def helmholtz_free_energy(graph: FactorGraph) -> FreeEnergy:
     E = energy(graph)
     if np.isinf(E.min()):
         raise contradiction()
-    weights = np.exp(E.min() - E)
-    return gibbs_free_energy(graph, weights / weights.sum())
+    return gibbs_free_energy(graph, probabilities(-E))
 
 
 def bethe_free_energy(
@@ -136,8 +133,8 @@ def mean_field_free_energy(
 def require_room(entries: int) -> None:
     if entries > MOST_ENTRIES:
         raise ValueError(
-            f"These regions need tables of about 2^{entries.bit_length()} entries, and the limit "
-            f"is 2^{MOST_ENTRIES.bit_length() - 1}. Use smaller regions, or bg.exact for ln Z."
+            f"These regions need tables of about 2^{log2(entries):.1f} entries, and the limit "
+            f"is 2^{log2(MOST_ENTRIES):.0f}. Use smaller regions, or bg.exact for ln Z."
         )
 
 
@@ -182,7 +179,9 @@ def _side_by_side(graph: FactorGraph, regions: list[Region], beliefs: list[Array
     b = np.concatenate(rows, axis=-1)
     starts = np.cumsum([0] + [row.shape[-1] for row in rows[:-1]])
     totals = np.add.reduceat(np.where(b >= 0, b, np.nan), starts, axis=-1)
-    for r in np.nonzero(~(abs(totals - 1) < 1e-6))[-1][:1]:
+    wrong = ~(abs(totals - 1) < 1e-6)
+    if wrong.any():
+        r = wrong.nonzero()[-1][0]
         raise ValueError(
             f"The belief over {regions[r].variables!r:.80} is not a distribution: "
             "its entries must be non-negative and sum to 1."

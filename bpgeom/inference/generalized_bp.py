@@ -7,13 +7,12 @@ from itertools import islice
 
 import numpy as np
 
-from bpgeom.arrays import Array, frozen
+from bpgeom.arrays import Array, as_count, frozen, require_tolerance
 from bpgeom.graphs.factor_graph import FactorGraph, Variable
 from bpgeom.inference.free_energy import region_free_energy
 from bpgeom.inference.overlaps import Layers, Overlaps
 from bpgeom.inference.regions import RegionGraph, region_graph, require_valid
-from bpgeom.inference.results import Inference, Tables
-from bpgeom.inference.sweeps import TOLERANCE, require_stopping_rule
+from bpgeom.inference.results import TOLERANCE, Inference, Tables
 
 PATIENCE = 100  # sweeps that plain BP may go without progress, once news has crossed the graph
 FLOOR = -300.0  # no tangent is drawn below this log belief, or a minimum on the border overflows
@@ -42,7 +41,8 @@ def generalized_bp(
     >>> generalized_bp(loop(4), [(0, 1, 2), (0, 2, 3)]).status()  # a junction tree, so exact
     'Generalized BP converged in 2 iterations'
     """
-    require_stopping_rule(max_iterations, tolerance)
+    as_count(max_iterations, "max_iterations")
+    require_tolerance(tolerance)
     if isinstance(regions, RegionGraph):
         require_valid(graph, regions)
     else:
@@ -54,17 +54,21 @@ def generalized_bp(
         iterations += 1
         if residual < tolerance:
             break
-    converged = residual < (tolerance or TOLERANCE)
-    beliefs = tuple(map(frozen, layers.beliefs(logs, regions.parents)))
+    beliefs = tuple(map(frozen, layers.beliefs(logs)))
     home = {
         v: (belief, axis)
         for region, belief in zip(regions, beliefs)
         for axis, v in enumerate(region.variables)
     }
-    marginal = partial(_marginal, [home[v] for v in graph.variables])
-    log_z = -float(region_free_energy(graph, regions, beliefs).F)
-    summary = Tables(graph.index, marginal), log_z, converged, iterations, "Generalized BP"
-    return RegionInference(*summary, regions=regions, beliefs=beliefs)
+    return RegionInference(
+        marginals=Tables(graph.index, partial(_marginal, [home[v] for v in graph.variables])),
+        log_z=-float(region_free_energy(graph, regions, beliefs).F),
+        converged=residual < (tolerance or TOLERANCE),
+        iterations=iterations,
+        method="Generalized BP",
+        regions=regions,
+        beliefs=beliefs,
+    )
 
 
 def _marginal(homes: list[tuple[Array, int]], i: int) -> Array:
@@ -96,12 +100,11 @@ def _sweeps(layers: Layers, double_loop: bool) -> Iterator[tuple[Array, float]]:
     anchors = [g.regions.normalized(np.zeros(g.regions.size)) for g in layers.groups]
     sent = [np.zeros(g.regions.size) for g in layers.groups]
     pulls = [np.maximum(-g.c, 0) * double_loop for g in layers.groups]
+    while not layers.groups:  # no overlaps, so nothing to agree on
+        yield outer, 0.0
     while True:
         before = [outer.copy(), *anchors]
         updates = [_agree(g, outer, *rest) for g, *rest in zip(layers.groups, sent, pulls, anchors)]
-        if not updates:
-            yield outer, 0.0
-            continue
         beliefs, marginals, steps = zip(*updates)
         old, new = np.concatenate(before), np.concatenate([outer, *beliefs])
         seen, step = np.concatenate(marginals), np.concatenate(steps)

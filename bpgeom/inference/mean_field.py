@@ -3,16 +3,17 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bpgeom.arrays import Array
+from bpgeom.arrays import Array, as_count, require_tolerance
 from bpgeom.graphs.factor_graph import FactorGraph, Variable, require_graph
 from bpgeom.inference.free_energy import mean_field_free_energy
-from bpgeom.inference.results import Inference, Tables
-from bpgeom.inference.support import possible_states
-from bpgeom.inference.sweeps import TOLERANCE, Segments, independent_sets, require_stopping_rule
+from bpgeom.inference.mean_field_start import possible_states
+from bpgeom.inference.results import TOLERANCE, Inference, Tables
+from bpgeom.inference.segments import Segments, independent_sets
 
 # In a symmetric model the uniform start is stationary even when it is a saddle. So lean a little.
 TILT = 1e-6
@@ -35,7 +36,8 @@ def mean_field(
     array([0.4025, 0.5975])
     """
     require_graph(graph)
-    require_stopping_rule(max_iterations, tolerance)
+    as_count(max_iterations, "max_iterations")
+    require_tolerance(tolerance)
     layout = Segments(graph.state_counts)
     b = np.zeros(layout.size)
     for variable, belief in _start(graph, start).items():
@@ -50,13 +52,18 @@ def mean_field(
         iterations += 1
         change = float(abs(b - before).max(initial=0))
     converged = change < (tolerance or TOLERANCE)
-    marginals = Tables(graph.index, partial(_belief, b, layout))
+    marginals = Tables(graph.index, partial(layout.table, b))
     log_z = -float(mean_field_free_energy(graph, marginals).F)
     return Inference(marginals, log_z, converged, iterations, "Mean field")
 
 
-def _belief(b: Array, layout: Segments, i: int) -> Array:
-    return b[layout[i]]
+class Terms(NamedTuple):
+    """Factors of one shape, side by side on the last axis. Axis 0 is the variable to update."""
+
+    target: np.ndarray  # where each term is added, among the states of the variables to update
+    others: list[np.ndarray]  # for each later axis, where its variable's belief lies
+    logs: Array  # of the tables, with 0 in place of −∞
+    zeros: np.ndarray | None  # which entries those are, if any
 
 
 class Update:
@@ -65,23 +72,21 @@ class Update:
     def __init__(self, graph: FactorGraph, layout: Segments, members: list[int]):
         self.entries = layout.entries(members)
         self.own = Segments(layout.lengths[members])
-        alike = defaultdict(list)  # factors by shape, with the axis to be updated first
+        alike = defaultdict(list)
         for k, i in enumerate(members):
             for a in graph.neighbours[graph.variables[i]]:
                 scope = [graph.index[v] for v in graph.factors[a].scope]
-                axis = scope.index(i)
-                table = graph.factors[a].table.swapaxes(0, axis)
-                scope[axis], scope[0] = scope[0], k
-                alike[table.shape].append((table, scope))
+                rest = [j for j in scope if j != i]
+                table = graph.factors[a].table.transpose([scope.index(j) for j in (i, *rest)])
+                starts = [self.own.starts[k], *(layout.starts[j] for j in rest)]
+                alike[table.shape].append((table, starts))
         self.groups = []
         for shape, found in alike.items():
-            tables, scopes = (np.stack(column, axis=-1) for column in zip(*found))
-            target = np.add.outer(range(shape[0]), self.own.starts[scopes[0]]).ravel()
-            others = [
-                np.add.outer(range(n), layout.starts[i]) for n, i in zip(shape[1:], scopes[1:])
-            ]
+            tables, firsts = (np.stack(column, axis=-1) for column in zip(*found))
+            target, *others = (np.add.outer(range(n), first) for n, first in zip(shape, firsts))
             logs = np.log(np.where(tables > 0, tables, 1))
-            self.groups.append((target, others, logs, None if tables.all() else tables == 0))
+            zeros = None if tables.all() else tables == 0
+            self.groups.append(Terms(target.ravel(), others, logs, zeros))
 
     def __call__(self, b: Array) -> Array:
         expected = np.zeros(self.own.size)

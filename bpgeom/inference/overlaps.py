@@ -5,13 +5,14 @@ from math import prod
 from typing import NamedTuple
 
 import numpy as np
+from networkx.utils import UnionFind
 
 from bpgeom.arrays import Array
 from bpgeom.graphs.factor_graph import FactorGraph
 from bpgeom.inference.free_energy import region_energy, require_room
 from bpgeom.inference.regions import RegionGraph
 from bpgeom.inference.results import contradiction
-from bpgeom.inference.sweeps import Segments, independent_sets
+from bpgeom.inference.segments import Segments, independent_sets
 
 
 class Overlaps(NamedTuple):
@@ -36,7 +37,8 @@ class Layers:
 
     def __init__(self, graph: FactorGraph, regions: RegionGraph):
         self.shapes = [tuple(graph.sizes[v] for v in region.variables) for region in regions]
-        self.regions, sizes = regions.regions, list(map(prod, self.shapes))
+        self.regions, self.parents = regions.regions, regions.parents
+        sizes = list(map(prod, self.shapes))
         links, self.is_bp = _links(regions)
         outer = [r for r, parents in enumerate(regions.parents) if not parents]
         require_room(sum(sizes) + sum(sizes[r] for above in links.values() for r in above))
@@ -54,17 +56,17 @@ class Layers:
         ]
         self._alive = _supported(np.isfinite(logs), groups)
         left = np.bincount(self._all.owner[self._alive], minlength=len(sizes))[outer]
-        for k in np.flatnonzero(left == 0)[:1]:
-            raise contradiction(*self.regions[outer[k]].variables)
+        if not left.all():
+            raise contradiction(*self.regions[outer[left.argmin()]].variables)
         self.log_start = Segments(left).normalized(logs[self._alive])
         self.groups = [_restricted(group, self._alive) for group in groups]
 
-    def beliefs(self, logs: Array, parents: tuple[tuple[int, ...], ...]) -> list[Array]:
+    def beliefs(self, logs: Array) -> list[Array]:
         """Every region's belief: an inner region's is a marginal of its first parent's."""
         flat = np.zeros(self._all.size)
         flat[self._alive] = np.exp(logs)
         tables: list[Array] = []
-        for r, above in enumerate(parents):
+        for r, above in enumerate(self.parents):
             if above:
                 summed = tables[above[0]].ravel()[self._order(above[0], r)]
                 table = summed.reshape(*self.shapes[r], -1).sum(axis=-1)
@@ -74,6 +76,7 @@ class Layers:
         return tables
 
     def _order(self, large: int, small: int) -> np.ndarray:
+        """The large region's entries, sorted by the state of the small one."""
         axes = map(self.regions[large].variables.index, self.regions[small].variables)
         return _axes_first(self.shapes[large], tuple(axes))
 
@@ -106,7 +109,7 @@ def _links(regions: RegionGraph) -> tuple[dict[int, list[int]], bool]:
     every inner region with 1 − c links, as on a junction tree or Bethe's regions, the problem is
     BP's. Otherwise all links are kept: the iteration is steadier with them.
     """
-    tops: list[set[int]] = []
+    tops: list[set[int]] = []  # the outer regions at or above each region
     full, fewest = {}, {}
     for r, (region, parents) in enumerate(zip(regions, regions.parents)):
         tops.append(set().union(*(tops[p] for p in parents)) or {r})
@@ -119,20 +122,14 @@ def _links(regions: RegionGraph) -> tuple[dict[int, list[int]], bool]:
 
 def _one_of_each_component(sets: list[set[int]]) -> list[int]:
     """Merge the sets that meet, and pick a member from each that is left."""
-    leader: dict[int, int] = {}
-
-    def find(member: int) -> int:
-        while (up := leader.setdefault(member, member)) != member:
-            leader[member] = member = leader[up]
-        return member
-
+    components = UnionFind()
     for members in sets:
-        roots = set(map(find, members))
-        leader.update(dict.fromkeys(roots, min(roots)))
-    return sorted(member for member, up in leader.items() if member == up)
+        components.union(*members)
+    return sorted(map(min, components.to_sets()))
 
 
 def _inner_alive(group: Overlaps, alive: np.ndarray) -> np.ndarray:
+    """The inner states that every linked outer region still allows."""
     heard = np.logical_or.reduceat(alive[group.outer_entries], group.links.starts)
     return np.bincount(group.inner_entry, heard) == group.n
 
@@ -149,6 +146,7 @@ def _supported(alive: np.ndarray, groups: list[Overlaps]) -> np.ndarray:
 
 
 def _restricted(group: Overlaps, alive: np.ndarray) -> Overlaps:
+    """The same overlaps, with the states that are ruled out gone and the rest renumbered."""
     inner, kept = _inner_alive(group, alive), alive[group.outer_entries]
     linked = inner[group.inner_entry]
     return Overlaps(

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import NamedTuple
 
 from bpgeom.arrays import as_count
@@ -127,7 +128,8 @@ def miscounted(graph: FactorGraph, regions: Iterable[Region]) -> dict[tuple[str,
 
 
 def require_valid(graph: FactorGraph, regions: Iterable[Region]) -> None:
-    for (kind, name), times in miscounted(graph, regions).items():
+    if wrong := miscounted(graph, regions):
+        (kind, name), times = next(iter(wrong.items()))
         raise ValueError(
             f"These regions count the {kind} {name!r} {times} times, not once. "
             "region_graph(graph, largest) adds the overlaps that put this right."
@@ -135,13 +137,18 @@ def require_valid(graph: FactorGraph, regions: Iterable[Region]) -> None:
 
 
 def _require_region(graph: FactorGraph, region: Region) -> None:
-    """Refuse a region that was made for some other graph."""
-    inside = set(region.variables) if isinstance(region, Region) else None
-    if inside is None or not (
-        inside <= graph.index.keys()
-        and all(0 <= a < len(graph.factors) for a in region.factors)
-        and all(inside.issuperset(graph.factors[a].scope) for a in region.factors)
-    ):
+    """Refuse a region that is malformed, or was made for some other graph."""
+    try:
+        inside = set(region.variables)
+        fits = (
+            isinstance(region.counting_number, Real)
+            and len(inside) == len(region.variables)
+            and inside <= graph.index.keys()
+            and all(a >= 0 and inside.issuperset(graph.factors[a].scope) for a in region.factors)
+        )
+    except (AttributeError, TypeError, IndexError):
+        fits = False
+    if not fits:
         raise ValueError(
             f"{region!r:.80} is not a Region of this graph: "
             "build the regions with region_graph(graph, largest) or bethe_regions(graph)."

@@ -7,8 +7,10 @@ from itertools import islice
 import numpy as np
 
 from bpgeom.arrays import Array, frozen
+from bpgeom.graphs.factor_graph import is_name
 
 SHOWN = 8  # rows in a printed result
+TOLERANCE = 1e-10  # the default; it also judges a run that was given a tolerance of 0
 
 
 class Contradiction(ValueError):
@@ -23,6 +25,11 @@ def contradiction(*variables: Hashable) -> Contradiction:
     )
 
 
+def unknown_name(name: object, known: Mapping) -> KeyError:
+    listed = [repr(other) for other in islice(known, SHOWN)] + ["…"] * (len(known) > SHOWN)
+    return KeyError(f"Nothing here is named {name!r:.40}. The names are {', '.join(listed)}")
+
+
 class Tables(Mapping[Hashable, Array]):
     """Arrays by name, each made when asked for: a million marginals cost nothing until then."""
 
@@ -30,9 +37,12 @@ class Tables(Mapping[Hashable, Array]):
         self._positions, self._table_at = positions, table_at
 
     def __getitem__(self, name: Hashable) -> Array:
-        if name not in self._positions:
-            raise KeyError(f"{name!r} is not a name here; they begin {list(islice(self, SHOWN))}")
+        if name not in self:
+            raise unknown_name(name, self)
         return frozen(self._table_at(self._positions[name]))
+
+    def __contains__(self, name: object) -> bool:
+        return is_name(name) and name in self._positions
 
     def __iter__(self) -> Iterator[Hashable]:
         return iter(self._positions)

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bpgeom.arrays import Array
 from bpgeom.graphs.factor_graph import Factor, FactorGraph, Variable
@@ -27,6 +28,11 @@ def variable_message(size: int, target: Hashable, incoming: Mapping[Hashable, Ar
         if factor != target:
             message = message * incoming[factor]
     return message
+
+
+def through_link(field: ArrayLike, coupling: ArrayLike) -> Array:
+    """(8) for the factor exp(J s s′), with each message ∝ exp(u s) given by its field u."""
+    return np.arctanh(np.tanh(coupling) * np.tanh(field))
 
 
 def flooding_rounds(graph: FactorGraph) -> Iterator[Messages]:

@@ -7,6 +7,7 @@ for a picture that follows a slider would be most of the work.
 import numpy as np
 
 from bpgeom.arrays import Array
+from bpgeom.inference.rules import through_link
 
 
 def flood_grid(fields: Array, coupling: float, rounds: int) -> Array:
@@ -15,7 +16,7 @@ def flood_grid(fields: Array, coupling: float, rounds: int) -> Array:
     heard = np.zeros((4, *fields.shape))  # from above, below, the left and the right
     for n in range(rounds):
         # A spin tells each neighbour all that it has heard, except from that neighbour.
-        up, down, left, right = np.arctanh(np.tanh(coupling) * np.tanh(totals[n] - heard))
+        up, down, left, right = through_link(totals[n] - heard, coupling)
         heard[0, 1:], heard[1, :-1] = down[:-1], up[1:]
         heard[2, :, 1:], heard[3, :, :-1] = right[:, :-1], left[:, 1:]
         totals[n + 1] = fields + heard.sum(axis=0)

@@ -1,6 +1,6 @@
 """Messages and beliefs by name, at one step of belief propagation or at all of them."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property, partial, reduce
 from typing import Any
 
@@ -8,8 +8,9 @@ import numpy as np
 
 from bpgeom.arrays import Array, as_count, frozen
 from bpgeom.graphs.factor_graph import FactorGraph, Variable, require_variable
-from bpgeom.inference.log_messages import Products, probabilities
-from bpgeom.inference.packing import log, pack
+from bpgeom.inference.engine.log_messages import Products
+from bpgeom.inference.engine.packing import pack
+from bpgeom.inference.logarithms import log, probabilities
 from bpgeom.inference.results import Tables, format_tables
 
 Edge = tuple[Hashable, Variable]
@@ -19,21 +20,19 @@ class Step:
     """The factors' messages at one moment, and what follows from them. Everything sums to 1."""
 
     def __init__(self, graph: FactorGraph, messages: Array, sent: Sequence[int] = ()):
-        self.graph, self._sent = graph, sent
-        self.products = Products(pack(graph), messages)
+        self.graph, self._packed, self._sent = graph, pack(graph), sent
+        self._products = Products(self._packed, messages)
 
     @cached_property
     def marginals(self) -> Mapping[Variable, Array]:
         """The variable beliefs, bᵢ ∝ ∏ₐ mₐ→ᵢ."""
-        beliefs = partial(_part, self._weights, self.products.packed.states_of)
-        return Tables(self.graph.index, beliefs)
+        return Tables(self.graph.index, partial(self._packed.by_variable.table, self._weights))
 
     def probability_of(self, state: int) -> Array:
         """Every variable's belief in this state, as one array in the order of `graph.variables`."""
-        packed = self.products.packed
-        last = packed.counts.min() - 1 if packed.counts.size else np.inf
+        last = self.graph.state_counts.min() - 1 if self.graph.variables else np.inf
         state = as_count(state, "The state, which every variable must have,", most=last)
-        return self._weights[packed.first_state + state]
+        return self._weights[self._packed.by_variable.starts + state]
 
     @property
     def factor_beliefs(self) -> Mapping[Hashable, Array]:
@@ -43,7 +42,7 @@ class Step:
     @property
     def messages(self) -> Mapping[Hashable, Array]:
         """The messages mₐ→ᵢ, by (factor name, variable)."""
-        return Tables(_EdgeNumbers(self.graph), self._to_variable)
+        return Tables(self.graph.edge_index, self._to_variable)
 
     @property
     def sent(self) -> list[Edge]:
@@ -65,14 +64,14 @@ class Step:
 
     @cached_property
     def _weights(self) -> Array:
-        packed, weights = self.products.packed, np.exp(self.products.logs)
-        return weights / np.add.reduceat(weights, packed.first_state).repeat(packed.counts)
+        by_variable, weights = self._packed.by_variable, np.exp(self._products.logs)
+        return weights / np.add.reduceat(weights, by_variable.starts).repeat(by_variable.lengths)
 
     def _to_variable(self, edge: int) -> Array:
-        return probabilities(self.products.messages[self.products.packed.place(edge)])
+        return probabilities(self._products.messages[self._packed.place(edge)])
 
     def _log_to_factor(self, edge: int) -> Array:
-        return self.products.to_factors(self.products.packed.place(edge))
+        return self._products.to_factors(self._packed.place(edge))
 
     def _factor_belief(self, a: int) -> Array:
         incoming = map(self._log_to_factor, range(*self.graph.edge_starts[a : a + 2]))
@@ -81,13 +80,10 @@ class Step:
 
 
 class Trace(Sequence[Step]):
-    """Every step of a run: `trace[0]` is the start, and `trace[n]` follows iteration n.
+    """Every step of a run: `trace[0]` is the start, and `trace[n]` follows iteration n."""
 
-    `changes[n - 1]` is what iteration n compared with the tolerance.
-    """
-
-    def __init__(self, steps: Sequence[Step], changes: Sequence[float]):
-        self._steps, self.changes = tuple(steps), frozen(changes)
+    def __init__(self, steps: Sequence[Step]):
+        self._steps = tuple(steps)
 
     def __getitem__(self, step: Any) -> Any:
         return self._steps[step]
@@ -107,27 +103,3 @@ class Trace(Sequence[Step]):
 
     def __repr__(self) -> str:
         return f"Trace of steps 0 to {len(self) - 1}"
-
-
-class _EdgeNumbers(Mapping[Hashable, int]):
-    """Edge numbers by name, without a dictionary of them all."""
-
-    def __init__(self, graph: FactorGraph):
-        self.graph = graph
-
-    def __getitem__(self, edge: Hashable) -> int:
-        is_pair = isinstance(edge, tuple) and len(edge) == 2
-        number = self.graph.edge_number(*edge) if is_pair else None  # type: ignore[misc]
-        if number is None:
-            raise KeyError(edge)
-        return number
-
-    def __iter__(self) -> Iterator[Edge]:
-        return iter(self.graph.edges)
-
-    def __len__(self) -> int:
-        return len(self.graph.edge_variables)
-
-
-def _part(values: Array, place: Callable[[int], slice], position: int) -> Array:
-    return values[place(position)]

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpgeom.arrays import Array, as_floats
+from bpgeom.arrays import Array, as_floats, require_flag
 from bpgeom.graphs.factor_graph import FactorGraph, Variable, require_variable
+from bpgeom.inference.engine.schedules import two_passes
 from bpgeom.inference.rules import factor_message, variable_message
-from bpgeom.inference.schedules import two_passes
 
 
 class Route(NamedTuple):
@@ -46,7 +46,7 @@ class Message:
 def two_pass_order(graph: FactorGraph, root: Variable) -> list[Route]:
     """Every route, each after all that it depends on. The first half run towards `root`."""
     require_variable(graph, root)
-    passes = two_passes(FactorGraph(graph.factors, [root]))
+    passes = two_passes(FactorGraph(graph.factors, [root]))  # the first variable is the root
     if passes is None:
         raise ValueError("The graph has a cycle, so two passes will not do: give a tree.")
     order: list[Route] = []
@@ -71,6 +71,7 @@ def two_pass_messages(
     >>> list(two_pass_messages(five_variable_tree(), "x3"))[8:11]
     [C→x3: 22, 18, x3→C: 8, 18, C→x1: 184, 158]
     """
+    require_flag(rescale, "rescale")
     order = two_pass_order(graph, root)
     at_factor: dict[Hashable, dict] = {a: {} for a in graph.names}
     at_variable: dict[Variable, dict] = {i: {} for i in graph.variables}

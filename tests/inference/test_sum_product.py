@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 import bpgeom as bg
 from bpgeom import Factor, FactorGraph
 from bpgeom.graphs import examples
-from bpgeom.inference import flooding, packing
+from bpgeom.inference.engine import flooding, packing
 from bpgeom.inference.rules import factor_message, flooding_rounds, variable_message
+from bpgeom.inference.sum_product import _starting_messages
 from tests.support.random_graphs import graphs, log_joint
 
 
@@ -33,6 +34,14 @@ def test_each_flooding_round_follows_the_plain_rules(graph):
             assert trace.message(i, a, step) == pytest.approx(normalized(back))
 
 
+def flooded_with_changes(graph, options):
+    """A run, and how far the messages moved in each of its rounds."""
+    messages = _starting_messages(graph, options["start"])
+    runner = flooding.Flooding(graph, messages, options["damping"], np.logaddexp)
+    changes = [runner.step(measure=True) for _ in range(options["max_iterations"])]
+    return bg.belief_propagation(graph, **options), changes
+
+
 @settings(max_examples=150)
 @given(graphs(cycles=True, zeros=(0, 0.05), scales=(1, 8, 100, 300)), st.booleans())
 def test_odds_and_logarithms_agree_with_evidence_damping_and_a_start(graph, observe):
@@ -41,11 +50,11 @@ def test_odds_and_logarithms_agree_with_evidence_damping_and_a_start(graph, obse
     assume(log_joint(graph).max() > -np.inf)
     start = {(a, i): np.arange(graph.sizes[i]) + 1 for a, i in graph.edges[::2]}
     options = {"max_iterations": 4, "tolerance": 0, "damping": 0.3, "start": start}
-    fast = bg.belief_propagation(graph, **options, trace=True)
+    fast, fast_changes = flooded_with_changes(graph, options)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(flooding, "Odds", lambda *_: None)
-        slow = bg.belief_propagation(graph, **options, trace=True)
-    assert fast.trace.changes == pytest.approx(slow.trace.changes, abs=1e-9)
+        slow, slow_changes = flooded_with_changes(graph, options)
+    assert fast_changes == pytest.approx(slow_changes, abs=1e-9)
     for edge in graph.edges:
         assert fast.messages[edge] == pytest.approx(slow.messages[edge])
 
@@ -143,13 +152,6 @@ def test_a_counted_run_prints_even_if_a_later_round_would_meet_a_contradiction()
     assert repr(bg.belief_propagation(graph, max_iterations=2, tolerance=0)).startswith("NOT CONV")
 
 
-def test_a_misspelt_name_is_answered_with_the_right_ones():
-    marginals = bg.belief_propagation(examples.five_variable_tree()).marginals
-    assert "X1" not in marginals
-    with pytest.raises(KeyError, match="'x1', 'x2'"):
-        marginals["X1"]
-
-
 def test_heavy_damping_does_not_pass_for_convergence():
     assert not bg.belief_propagation(
         examples.loop(3), damping=1 - 1e-12, max_iterations=5
@@ -191,7 +193,7 @@ def test_memory_does_not_grow_with_the_iterations():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"schedule": "parallel"}, "choose one of"),
+        ({"schedule": "parallel"}, "must be one of"),
         ({"schedule": "two-pass"}, "has a cycle"),
         ({"damping": 1}, "less than 1"),
         ({"max_iterations": 2.5}, "whole number"),

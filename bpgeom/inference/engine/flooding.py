@@ -1,24 +1,27 @@
 """The flooding schedule: in plain odds while floating point can hold them, else in logarithms."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from bpgeom.arrays import Array
-from bpgeom.inference.log_messages import distance, flood
-from bpgeom.inference.odds import Odds
-from bpgeom.inference.packing import Packed
+from bpgeom.graphs.factor_graph import FactorGraph
+from bpgeom.inference.engine.log_messages import distance, flood
+from bpgeom.inference.engine.odds import Odds
+from bpgeom.inference.engine.packing import pack
 
 
 class Flooding:
     """Every factor sends at once, using only the messages of the round before."""
 
-    def __init__(self, packed: Packed, start: Array, damping: float, combine: np.ufunc):
-        self.packed, self.damping, self.combine = packed, damping, combine
+    def __init__(self, graph: FactorGraph, start: Array, damping: float, combine: np.ufunc):
+        self.packed, self.damping, self.combine = pack(graph), damping, combine
         self.logs, self.odds, self.rounds_in_odds = start, None, 0
+        self.sent: Sequence[int] = ()  # the edges used in the latest step
         if combine is np.logaddexp:
             with suppress(FloatingPointError):
-                self.odds = Odds(packed, start, damping)
+                self.odds = Odds(self.packed, start, damping)
 
     @property
     def messages(self) -> Array:
@@ -26,6 +29,7 @@ class Flooding:
 
     def step(self, measure: bool) -> float:
         """Run one round. If asked to measure, return how far the messages moved before damping."""
+        self.sent = range(len(self.packed.edge_variables))
         if self.odds:
             with suppress(FloatingPointError):
                 change = self.odds.step(measure)

@@ -10,13 +10,16 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from bpgeom.arrays import Array
-from bpgeom.inference.log_messages import Products, each_marginal, gaps, weighted_sum
-from bpgeom.inference.packing import FEWEST_IN_BLOCK, SAFE_SPAN, Block, Indices, Packed, log
+from bpgeom.inference.engine.log_messages import Products, each_marginal, gaps, weighted_sum
+from bpgeom.inference.engine.packing import FEWEST_IN_BLOCK, SAFE_SPAN, Block, Indices, Packed
+from bpgeom.inference.logarithms import log
 
 NEGLIGIBLE = 40.0  # e⁻⁴⁰ is below the rounding error of 1
 
 
 class Odds:
+    """A run in progress. `odds` has a matrix of messages for each block of the layout."""
+
     def __init__(self, packed: Packed, start: Array, damping: float):
         if packed not in _layouts:
             _layouts[packed] = _Layout(packed)
@@ -98,17 +101,19 @@ class _Layout:
             if block.spans.max() > SAFE_SPAN:
                 raise FloatingPointError
             # No variable's state 0 has a place here, so later states and rows move up.
-            ends = packed.edge_variables[block.edges(packed.edge_starts)]
+            ends = packed.scopes(block)
             states = [part[1:] - (i + 1) for part, i in zip(block.split(packed.states), ends)]
             rows = [slice(part.start - k, part.stop - k - 1) for k, part in enumerate(block.rows)]
             self.blocks.append((block, np.concatenate(states), rows))
         self.unary = messages[: packed.unary_size].copy()
         self.prior = Products(packed, messages).logs
-        self._firsts = packed.first_state.repeat(packed.counts - 1)
-        self._others = np.delete(np.arange(packed.state_count), packed.first_state)
+        by_variable = packed.by_variable
+        self._firsts = by_variable.starts.repeat(by_variable.lengths - 1)
+        self._others = np.delete(np.arange(by_variable.size), by_variable.starts)
 
     @np.errstate(invalid="raise")
     def odds(self, logs: Array) -> Array:
+        """From a logarithm for every state of every variable, the odds against each state 0."""
         return _exp(logs[self._others] - logs[self._firsts])
 
 

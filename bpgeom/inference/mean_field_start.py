@@ -23,9 +23,10 @@ def possible_states(graph: FactorGraph) -> States:
     states = {v: np.arange(size) for v, size in graph.sizes.items()}
     hard = [a for a, factor in enumerate(graph.factors) if not factor.table.all()]
     undo: list[tuple[Variable, np.ndarray]] = []
+    # For each open choice: k and len(undo) when it was made, its variable, and the states untried.
     choices: list[tuple[int, int, Variable, np.ndarray]] = []
     blamed = _narrow(graph, states, set(hard), undo)
-    k = dead_ends = 0
+    k = dead_ends = 0  # the factors before hard[k] can no longer meet a zero
     guide: Mapping = {}  # rough max-marginals, to try the likeliest state first
     while blamed is not None or k < len(hard):
         if blamed is not None:  # take back the last choice, and rule it out
@@ -33,7 +34,8 @@ def possible_states(graph: FactorGraph) -> States:
             _refuse_if_stuck(graph, blamed, bool(choices), dead_ends)
             k, mark, variable, kept = choices.pop()
             while len(undo) > mark:
-                states.update([undo.pop()])
+                narrowed, before = undo.pop()
+                states[narrowed] = before
         elif _within(graph, hard[k], states).all():
             k += 1
             continue

@@ -28,6 +28,7 @@ def elimination_plan(neighbours: Neighbours, sizes: Sequence[int], limit: float)
         return sum(len(graph[i] - graph[j]) - 1 for j in graph[i])
 
     sweep = _sweep(neighbours)
+    # Each with what it costs for each variable, as a number of table entries.
     searches: list[tuple[float, Callable[[Neighbours], Iterator[int]]]] = [
         (0, lambda graph: iter(sweep)),
         (500, lambda graph: _greedy(graph, table_size, reach=1)),
@@ -110,6 +111,7 @@ def _log2_cost(neighbours: Neighbours, sizes: Sequence[int], order: list[int]) -
     bits = np.zeros(len(order) + 1)
     widths = np.log2(sizes).tolist()
     for i, t in turn.items():
-        bits[min(t, *map(turn.__getitem__, neighbours[i]), t)] += widths[i]
+        first = min(turn[j] for j in (i, *neighbours[i]))
+        bits[first] += widths[i]
         bits[t + 1] -= widths[i]
     return float(np.logaddexp2.reduce(bits.cumsum()[:-1]))

@@ -6,26 +6,17 @@ from math import fsum
 import numpy as np
 
 from bpgeom.arrays import Array
-from bpgeom.inference.packing import SAFE_SPAN, Block, Packed, log
+from bpgeom.inference.engine.packing import SAFE_SPAN, Block, Packed
+from bpgeom.inference.logarithms import log, shifted
 from bpgeom.inference.results import contradiction
 
-LOWEST = np.finfo(float).min
 # Round a loop of hard constraints a logarithm can double in every round. It stops here, long
 # before it could overflow and be taken for a true zero.
 DEEPEST = -1e9
 
 
-def shifted(logs: Array) -> Array:
-    """The same messages with a largest entry of 1, or all zero if they were."""
-    return logs - logs.max(axis=0, initial=LOWEST)
-
-
-def probabilities(logs: Array) -> Array:
-    weights = np.exp(logs - logs.max())
-    return weights / weights.sum()
-
-
 def bounded(logs: Array) -> Array:
+    """Raise every finite logarithm to at least DEEPEST, in place."""
     return np.maximum(logs, DEEPEST, out=logs, where=logs > -np.inf)
 
 
@@ -34,12 +25,12 @@ def tallies(packed: Packed, messages: Array) -> tuple[Array, Array]:
 
     With the zeros counted apart, any one message can be divided out again.
     """
-    zeros = np.zeros(packed.state_count)
+    zeros = np.zeros(packed.by_variable.size)
     if not packed.positive:
         is_zero = messages == -np.inf
         np.add.at(zeros, packed.states[is_zero], 1.0)
         messages = np.where(is_zero, 0.0, messages)
-    sums = np.zeros(packed.state_count)
+    sums = np.zeros(packed.by_variable.size)
     np.add.at(sums, packed.states, messages)
     return sums, zeros
 
@@ -57,11 +48,11 @@ class Products:
         self.packed, self.messages = packed, messages
         self.sums, self.zeros = tallies(packed, messages)
         self.logs = np.where(self.zeros > 0, -np.inf, self.sums)
-        peaks = np.maximum.reduceat(self.logs, packed.first_state)
+        peaks = np.maximum.reduceat(self.logs, packed.by_variable.starts)
         if peaks.min(initial=0) == -np.inf:
             raise contradiction(packed.variables[peaks.argmin()])
         self.log_scale = float(peaks.sum())
-        peaks = peaks.repeat(packed.counts)
+        peaks = peaks.repeat(packed.by_variable.lengths)
         self.sums -= peaks
         self.logs -= peaks
 
@@ -73,6 +64,7 @@ class Products:
         return all_but(own, self.sums.take(states), self.zeros.take(states))
 
     def into(self, block: Block) -> list[Array]:
+        """(9) for one block: a matrix for each place in the scope."""
         matrix = self.to_factors(block.stretch).reshape(-1, len(block.members))
         return [matrix[rows] for rows in block.rows]
 
@@ -139,8 +131,12 @@ def gaps(packed: Packed, new: Array, old: Array) -> Array:
 
 
 def distance(packed: Packed, new: Array, old: Array) -> float:
-    pairs = (pair for block in packed.blocks for pair in zip(block.split(new), block.split(old)))
-    return max((float(gaps(packed, *pair).max()) for pair in pairs), default=0.0)
+    """The largest of the gaps, over all edges."""
+    largest = 0.0
+    for block in packed.blocks:
+        for now, before in zip(block.split(new), block.split(old)):
+            largest = max(largest, float(gaps(packed, now, before).max()))
+    return largest
 
 
 def bethe_log_z(products: Products, combine: np.ufunc) -> float:
@@ -149,7 +145,7 @@ def bethe_log_z(products: Products, combine: np.ufunc) -> float:
     At a fixed point this is minus the Bethe free energy.
     """
     packed = products.packed
-    totals = combine.reduceat(products.logs, packed.first_state)
+    totals = combine.reduceat(products.logs, packed.by_variable.starts)
     degrees = np.bincount(packed.edge_variables, minlength=len(totals))
     terms = [packed.log_scale, products.log_scale, float((1 - degrees) @ totals)]
     for block in packed.blocks:
@@ -157,7 +153,7 @@ def bethe_log_z(products: Products, combine: np.ufunc) -> float:
         first = next(to_variables(block, [shifted(logs) for logs in incoming], combine))
         sums = combine.reduce(first + incoming[0]) + sum(logs.max(axis=0) for logs in incoming[1:])
         if sums.min() == -np.inf:
-            scope = packed.edge_variables[block.edges(packed.edge_starts)[:, sums.argmin()]]
+            scope = packed.scopes(block)[:, sums.argmin()]
             raise contradiction(*(packed.variables[i] for i in scope))
         terms.append(float(sums.sum()))
     return fsum(terms)

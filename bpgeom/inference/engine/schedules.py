@@ -1,22 +1,15 @@
 """Schedules that send one message at a time, each using the newest messages there are."""
 
-from heapq import heapify, heappop, heappush
+from heapq import heappop, heappush
 from itertools import pairwise
 
 import numpy as np
 
 from bpgeom.arrays import Array
 from bpgeom.graphs.factor_graph import FactorGraph
-from bpgeom.inference.log_messages import (
-    LOWEST,
-    all_but,
-    bounded,
-    distance,
-    flood,
-    gaps,
-    tallies,
-)
-from bpgeom.inference.packing import log, pack
+from bpgeom.inference.engine.log_messages import all_but, bounded, distance, flood, gaps, tallies
+from bpgeom.inference.engine.packing import pack
+from bpgeom.inference.logarithms import LOWEST, log
 from bpgeom.inference.results import contradiction
 
 
@@ -26,13 +19,11 @@ class OneAtATime:
     def __init__(self, graph: FactorGraph, start: Array, damping: float, combine: np.ufunc):
         self.packed = packed = pack(graph)
         self.messages, self.damping, self.combine = start.copy(), damping, combine
-        self.scopes = [range(*ends) for ends in pairwise(graph.edge_starts.tolist())]
-        self.factor_at = [a for a, edges in enumerate(self.scopes) for _ in edges]
-        self.variable_at = graph.edge_variables.tolist()
+        self.scopes, self.factor_at, self.variable_at = _wiring(graph)
         self.logs = [log(factor.table) for factor in graph.factors]
         self.sums, self.zeros = tallies(packed, start)
         self.places = [packed.place(edge) for edge in range(len(self.factor_at))]
-        states = [packed.states_of(i) for i in range(len(graph.variables))]
+        states = [packed.by_variable[i] for i in range(len(graph.variables))]
         self.states = [states[i] for i in self.variable_at]
         self.sent: list[int] = []  # the edges used in the latest step, in order
 
@@ -56,7 +47,7 @@ class OneAtATime:
                 table = table.transpose(-1, *range(table.ndim - 1))
             else:
                 table = self.combine.reduce(table + self.to_factor(other), axis=-1)
-        return table - max(*table.tolist(), LOWEST)
+        return table - max(*table.tolist(), LOWEST)  # `shifted`, but quicker on a few numbers
 
     def send(self, edge: int, new: Array) -> None:
         old, states = self.messages[self.places[edge]], self.states[edge]
@@ -97,7 +88,7 @@ class Residual(OneAtATime):
 
     def __init__(self, graph: FactorGraph, start: Array, damping: float, combine: np.ufunc):
         super().__init__(graph, start, damping, combine)
-        self.edges_at = edges_by_variable(graph)
+        self.edges_at = _edges_by_variable(graph)
 
     def step(self, measure: bool) -> float:
         self.begin_step()
@@ -109,7 +100,7 @@ class Residual(OneAtATime):
             return -round(float(gap), 13), edge  # rounding noise must not break a tie
 
         current = [priority(edge) for edge in range(len(self.places))]
-        queue = sorted(current)
+        queue = sorted(current)  # a sorted list is a heap
         while queue and queue[0][0] < 0 and len(self.sent) < len(current):
             entry = heappop(queue)
             edge = entry[1]
@@ -123,8 +114,7 @@ class Residual(OneAtATime):
                 current[other] = priority(other)
                 heappush(queue, current[other])
             if len(queue) > 4 * len(current):  # drop the stale entries
-                queue = current.copy()
-                heapify(queue)
+                queue = sorted(current)
         return self.unrest()
 
     def downstream(self, edge: int) -> list[int]:
@@ -151,7 +141,14 @@ class TwoPass(OneAtATime):
         return np.inf if self.passes else 0.0
 
 
-def edges_by_variable(graph: FactorGraph) -> list[list[int]]:
+def _wiring(graph: FactorGraph) -> tuple[list[range], list[int], list[int]]:
+    """The edges of each factor, the factor of each edge, and the variable of each edge."""
+    scopes = [range(*ends) for ends in pairwise(graph.edge_starts.tolist())]
+    factor_at = [a for a, edges in enumerate(scopes) for _ in edges]
+    return scopes, factor_at, graph.edge_variables.tolist()
+
+
+def _edges_by_variable(graph: FactorGraph) -> list[list[int]]:
     edges: list[list[int]] = [[] for _ in graph.variables]
     for edge, i in enumerate(graph.edge_variables.tolist()):
         edges[i].append(edge)
@@ -164,10 +161,9 @@ def two_passes(graph: FactorGraph) -> tuple[list[int], list[int]] | None:
     The root of each tree is its first variable.
     """
     if len(graph.edge_variables) >= max(len(graph.variables) + len(graph.factors), 1):
-        return None
-    starts, variable_at = graph.edge_starts.tolist(), graph.edge_variables.tolist()
-    factor_at = np.arange(len(graph.factors)).repeat(np.diff(starts)).tolist()
-    edges_at, seen = edges_by_variable(graph), [False] * len(graph.variables)
+        return None  # too many edges for a forest
+    scopes, factor_at, variable_at = _wiring(graph)
+    edges_at, seen = _edges_by_variable(graph), [False] * len(graph.variables)
     inward, outward = [], []
     for root in range(len(seen)):
         reached = [] if seen[root] else [(root, -1)]
@@ -177,8 +173,7 @@ def two_passes(graph: FactorGraph) -> tuple[list[int], list[int]] | None:
             seen[i] = True
             for up in edges_at[i]:
                 if up != came_by:
-                    a = factor_at[up]
-                    down = [edge for edge in range(starts[a], starts[a + 1]) if edge != up]
+                    down = [edge for edge in scopes[factor_at[up]] if edge != up]
                     inward.append(up)
                     outward += down
                     reached += [(variable_at[edge], edge) for edge in down]

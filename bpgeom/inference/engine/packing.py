@@ -8,7 +8,7 @@ variable in the scope.
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate, pairwise
-from math import prod
+from math import ceil, prod
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -17,18 +17,15 @@ from numpy.typing import NDArray
 from bpgeom.arrays import Array
 from bpgeom.graphs.factor import Shape, by_shape, stack_tables
 from bpgeom.graphs.factor_graph import FactorGraph
+from bpgeom.inference.logarithms import log
 from bpgeom.inference.results import contradiction
+from bpgeom.inference.segments import Segments
 
 Indices = NDArray[np.intp]
 
 BLOCK_ENTRIES = 2**15  # table entries in a block, so that its temporaries stay in cache
 FEWEST_IN_BLOCK = 256  # or the calls to NumPy would cost more than the arithmetic
 SAFE_SPAN = 650.0  # products within this many nats of 1 neither overflow nor underflow
-
-
-def log(values: Array) -> Array:
-    with np.errstate(divide="ignore"):
-        return np.log(values)
 
 
 class Block:
@@ -64,22 +61,17 @@ class Block:
         matrix = self.matrix(flat)
         return [matrix[rows] for rows in self.rows]
 
-    def edges(self, edge_starts: Indices) -> Indices:
-        return edge_starts[self.members] + np.arange(len(self.shape))[:, None]
-
 
 class Packed:
     """The blocks, and where each entry of a message belongs. One-variable factors come first.
 
-    The states of all variables are numbered in a row, variable i's from `first_state[i]`, and
+    The states of all variables are numbered in a row, variable i's at `by_variable[i]`, and
     entry k of the flat vector speaks of state `states[k]`.
     """
 
     def __init__(self, graph: FactorGraph):
-        self.variables, self.counts = graph.variables, graph.state_counts
+        self.variables, self.by_variable = graph.variables, Segments(graph.state_counts)
         self.edge_starts, self.edge_variables = graph.edge_starts, graph.edge_variables
-        self.first_state = self.counts.cumsum() - self.counts
-        self.state_count = int(self.counts.sum())
         self.blocks: list[Block] = []
         self.size = self.unary_size = 0
         self.log_scale = 0.0  # what dividing each table by its largest entry took from ln Z
@@ -97,35 +89,41 @@ class Packed:
         self.states = np.empty(self.size, np.intp)
         coupling = np.zeros(len(self.variables))
         for block in self.blocks:
-            ends = self.edge_variables[block.edges(self.edge_starts)]
+            ends = self.scopes(block)
             for rows, variables in zip(block.split(self.states), ends):
-                rows[:] = self.first_state[variables] + np.arange(len(rows))[:, None]
+                rows[:] = self.by_variable.starts[variables] + np.arange(len(rows))[:, None]
                 if len(ends) > 1:
                     np.add.at(coupling, variables, np.broadcast_to(block.spans, variables.shape))
         # Zeros apart, the most by which the couplings at one variable can shift its log-odds,
         self.coupling_span = float(coupling.max(initial=0))
         # and the most by which the whole graph can, with 20 nats to spare.
         spans = sum(float(block.spans.mean()) * len(block.members) for block in self.blocks)
-        self.span = spans + float(np.log(self.counts).sum()) + 20
+        self.span = spans + float(np.log(graph.state_counts).sum()) + 20
+
+    def edges(self, block: Block) -> Indices:
+        """A block's edges: a row for each place in the scope, and a column for each factor."""
+        return self.edge_starts[block.members] + np.arange(len(block.shape))[:, None]
+
+    def scopes(self, block: Block) -> Indices:
+        """The variables at the ends of those edges."""
+        return self.edge_variables[self.edges(block)]
 
     @cached_property
     def _places(self) -> tuple[Indices, Indices]:
         starts, strides = np.empty((2, len(self.edge_variables)), np.intp)
         for block in self.blocks:
             n = len(block.members)
-            for edges, rows in zip(block.edges(self.edge_starts), block.rows):
+            for edges, rows in zip(self.edges(block), block.rows):
                 starts[edges] = block.stretch.start + rows.start * n + np.arange(n)
                 strides[edges] = n
         return starts, strides
 
     def place(self, edge: int) -> slice:
         """Where one edge's message lies in the flat vector."""
-        start, stride = (array.item(edge) for array in self._places)
-        return slice(start, start + stride * self.counts.item(self.edge_variables[edge]), stride)
-
-    def states_of(self, variable: int) -> slice:
-        first = self.first_state.item(variable)
-        return slice(first, first + self.counts.item(variable))
+        starts, strides = self._places
+        start, stride = starts.item(edge), strides.item(edge)
+        states = self.by_variable.lengths.item(self.edge_variables[edge])
+        return slice(start, start + stride * states, stride)
 
 
 _packed: WeakKeyDictionary[FactorGraph, Packed] = WeakKeyDictionary()
@@ -139,8 +137,9 @@ def pack(graph: FactorGraph) -> Packed:
 
 
 def _alike(graph: FactorGraph) -> Iterator[tuple[Shape, Indices]]:
+    """The members of each block, with the smallest scopes first."""
     groups = by_shape(graph.factors)
     for shape in sorted(groups, key=len):
         most = max(BLOCK_ENTRIES // prod(shape), FEWEST_IN_BLOCK)
-        for members in np.array_split(np.array(groups[shape]), -(-len(groups[shape]) // most)):
+        for members in np.array_split(np.array(groups[shape]), ceil(len(groups[shape]) / most)):
             yield shape, members

@@ -1,15 +1,14 @@
-"""What lets mean field and generalized BP update many small tables in one NumPy call."""
+"""Many small tables in one flat array, so that one NumPy call can update them all."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
 from itertools import count
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bpgeom.arrays import Array, as_count, require_tolerance
-
-TOLERANCE = 1e-10
+from bpgeom.arrays import Array
 
 
 class Segments:
@@ -18,11 +17,19 @@ class Segments:
     def __init__(self, lengths: ArrayLike):
         self.lengths = np.asarray(lengths, dtype=np.intp)
         self.starts = self.lengths.cumsum() - self.lengths
-        self.owner = np.repeat(np.arange(len(self.lengths)), self.lengths)
-        self.size = len(self.owner)
+        self.size = int(self.lengths.sum())
+
+    @cached_property
+    def owner(self) -> np.ndarray:
+        """For each entry, the number of its table."""
+        return np.repeat(np.arange(len(self.lengths)), self.lengths)
 
     def __getitem__(self, k: int) -> slice:
-        return slice(self.starts[k], self.starts[k] + self.lengths[k])
+        start = self.starts.item(k)
+        return slice(start, start + self.lengths.item(k))
+
+    def table(self, flat: Array, k: int) -> Array:
+        return flat[self[k]]
 
     def entries(self, tables: ArrayLike) -> np.ndarray:
         """The positions of all the entries of these tables."""
@@ -55,8 +62,3 @@ def independent_sets(uses: Iterable[Sequence[Hashable]]) -> list[list[int]]:
         for thing in things:
             taken[thing].add(free)
     return list(sets.values())
-
-
-def require_stopping_rule(max_iterations: int, tolerance: float) -> None:
-    as_count(max_iterations, "max_iterations")
-    require_tolerance(tolerance)
