@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bpgeom.arrays import Array
+from bpgeom.arrays import Array, require_tolerance
 from bpgeom.geometry.divergences import KL, Divergence, Euclidean
 from bpgeom.geometry.dykstra import dykstra_steps
-from bpgeom.geometry.iteration import MAX_ITERATIONS, TOLERANCE, Run, Sweep
+from bpgeom.geometry.iteration import MAX_ITERATIONS, TOLERANCE, Run
 from bpgeom.geometry.projection import Set, checked_dual
 from bpgeom.geometry.sets import Ball
+from bpgeom.geometry.stopping import Sweep
 
 PATIENCE = 100  # sweeps of Dykstra's algorithm before a unique nearest pair is reached without it
 NEGLIGIBLE = -40  # the log of a probability too small to change a sum
@@ -123,6 +124,7 @@ def minimum_distance(
     """
     D = Euclidean()
     dual = checked_dual(start, [C1, C2], D)
+    require_tolerance(tolerance)
     unique = is_ball_apart(C1, C2) or is_ball_apart(C2, C1)
     sweeps = partial(_distance_sweeps, C1, C2, PATIENCE if unique and tolerance else None)
     return PairRun.of(sweeps, dual, D, max_iterations, tolerance)
@@ -133,7 +135,7 @@ def _distance_sweeps(C1: Set, C2: Set, patience: int | None, q: Array) -> Iterat
 
     def pair_steps(first: Array) -> Iterator[PairStep]:
         steps = dykstra_steps(first, [C1, C2], D)
-        for (r, v), (q, w) in islice(zip(steps, steps), patience):
+        for (r, v), (q, w) in islice(zip(steps, steps), patience):  # two steps a sweep
             yield PairStep(r, q, v, w)
         yield from alternating_steps(q, C1, C2, D)
 

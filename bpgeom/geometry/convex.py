@@ -59,11 +59,12 @@ class Region(ConvexSet):
         return f"Region of {len(self.functions)} constraint(s)"
 
     def inequalities(self, point: Array) -> Constraints:
-        if any(np.asarray(g(point)).dtype == bool for g in self.functions):
-            raise ValueError(
-                "Each function must return a number that is at most 0 inside the set, and not True "
-                "or False. For p[0] <= 1, write lambda p: p[0] - 1."
-            )
+        for g in self.functions:
+            if np.asarray(value := g(point)).dtype.kind not in "iuf":
+                raise ValueError(
+                    "Each function must return a number that is at most 0 inside the set, and not "
+                    f"True or False. For p[0] <= 1, write lambda p: p[0] - 1. Got {value!r:.40}."
+                )
 
         def values(at: Array) -> Array:
             return np.array([g(at) for g in self.functions], dtype=float).reshape(-1)

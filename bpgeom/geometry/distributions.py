@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from bpgeom.arrays import Array, as_count
 from bpgeom.geometry.divergences import KL, Divergence, Euclidean
+from bpgeom.geometry.information import log_total
 from bpgeom.geometry.projection import Set
 from bpgeom.geometry.saddle import nearest_product
 
@@ -42,12 +43,15 @@ class ProductDistributions(Set):
             return self.left(dual, divergence)
         batch = dual.shape[:-1]
         product = np.zeros((*batch, 1))
-        for states in self.shape:  # take the leading variable's marginal, then sum it out
-            table = dual.reshape(*batch, states, -1)
-            marginal = np.logaddexp.reduce(table, axis=-1)
-            marginal -= np.logaddexp.reduce(marginal, axis=-1, keepdims=True)
+        for i, states in enumerate(self.shape, 1):
+            if i < len(self.shape):  # take the leading variable's marginal, then sum it out
+                table = dual.reshape(*batch, states, -1)
+                marginal = np.logaddexp.reduce(table, axis=-1)
+                dual = np.logaddexp.reduce(table, axis=-2)
+            else:  # only the last variable is left
+                marginal = dual
+            marginal = marginal - log_total(marginal)
             product = (product[..., :, None] + marginal[..., None, :]).reshape(*batch, -1)
-            dual = np.logaddexp.reduce(table, axis=-2)
         return product
 
 
@@ -59,20 +63,21 @@ class Face(Set):
 
     def __post_init__(self) -> None:
         mask = np.asarray(self.allowed)
-        if not (mask.ndim and mask.any() and np.array_equal(mask, mask.astype(bool))):
+        listed = mask.ndim == 1 and mask.dtype.kind in "biuf"
+        if not (listed and mask.any() and np.array_equal(mask, mask.astype(bool))):
             raise ValueError(
                 "allowed must hold True or False for every outcome, with at least one True, as "
-                "[True, False, False, True] does. It is not a list of indices."
+                "[True, False, False, True] does. It is not a table, or a list of indices."
             )
 
     @property
     def dimension(self) -> int:
-        return np.shape(self.allowed)[-1]
+        return len(self.allowed)
 
     def left(self, dual: Array, divergence: Divergence) -> Array:
         kept = np.where(self.allowed, dual, -np.inf)
         if isinstance(divergence, KL):  # conditioning
-            return kept - np.logaddexp.reduce(kept, axis=-1, keepdims=True)
+            return kept - log_total(kept)
         if isinstance(divergence, Euclidean):
             return nearest_distribution(kept)
         raise ValueError("A face of the simplex takes the KL or the Euclidean divergence.")
@@ -84,13 +89,14 @@ class Face(Set):
 
 
 def table_shape(shape: Sequence[int]) -> tuple[int, ...]:
-    if np.ndim(shape) != 1:
+    if np.ndim(shape) != 1 or not len(shape):
         raise ValueError(f"shape must list each variable's states, as (2, 2) does; got {shape!r}.")
     return tuple(as_count(states, "each entry of shape", 1) for states in shape)
 
 
 def nearest_distribution(point: Array) -> Array:
     """The Euclidean projection onto the simplex: lower every entry equally, stopping at zero."""
+    point = point - point.max(axis=-1, keepdims=True)  # or a huge entry would swallow the 1 below
     totals = np.sort(point, axis=-1)[..., ::-1].cumsum(axis=-1)
     level = ((totals - 1) / np.arange(1, point.shape[-1] + 1)).max(axis=-1, keepdims=True)
     return np.maximum(point - level, 0)

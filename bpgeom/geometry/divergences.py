@@ -42,6 +42,8 @@ class Divergence(ABC):
         r, q = self.point(r, "r"), self.point(q, "q")
         if r.shape[-1] != q.shape[-1]:
             raise ValueError(f"r has {r.shape[-1]} coordinates and q has {q.shape[-1]}.")
+        if any(m != n and 1 not in (m, n) for m, n in zip(r.shape[::-1], q.shape[::-1])):
+            raise ValueError(f"Give one q, or one for each r; got shapes {r.shape} and {q.shape}.")
         return self.between(r, q)
 
     def between(self, r: Array, q: Array) -> Array:
@@ -186,4 +188,4 @@ class LogPartition(Divergence):
 
 def correction(before: Array, after: Array) -> Array:
     """What a projection took away, in dual coordinates. An outcome ruled out (−∞) stays out."""
-    return np.subtract(before, after, out=after.copy(), where=after > -np.inf)
+    return before - np.where(after == -np.inf, np.inf, after)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import cycle, pairwise
+from itertools import cycle, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,16 +10,10 @@ from numpy.typing import ArrayLike
 
 from bpgeom.arrays import Array
 from bpgeom.geometry.divergences import Divergence, Euclidean
-from bpgeom.geometry.iteration import (
-    KEPT_AT_ONCE,
-    MAX_ITERATIONS,
-    TOLERANCE,
-    Run,
-    Sweep,
-    check_limits,
-)
+from bpgeom.geometry.iteration import KEPT_AT_ONCE, MAX_ITERATIONS, TOLERANCE, Run, check_limits
 from bpgeom.geometry.multipliers import has_multipliers, settle_multipliers
 from bpgeom.geometry.projection import Set, checked_dual
+from bpgeom.geometry.stopping import Sweep
 
 
 class DykstraStep(NamedTuple):
@@ -31,7 +25,7 @@ class DykstraStep(NamedTuple):
 
 def dykstra_steps(r: Array, sets: Sequence[Set], divergence: Divergence) -> Iterator[DykstraStep]:
     """Run (4)–(5) without end. Every point, the start r included, is in dual coordinates."""
-    s = [np.zeros_like(r)] * len(sets)
+    s = [np.zeros(r.shape[-1])] * len(sets)
     while True:
         for i, C in enumerate(sets):
             shifted = r + s[i]
@@ -129,7 +123,11 @@ def go_round(
 
 
 def _sweeps(algorithm: Algorithm, sets: Sequence[Set], D: Divergence, r: Array) -> Iterator[Sweep]:
-    # By (5), a correction changes by exactly the step between successive projections.
-    for steps in zip(*[algorithm(r, sets, D)] * len(sets)):
-        yield steps, pairwise([r, *[step.r for step in steps]])
-        r = steps[-1].r
+    projections = algorithm(r, sets, D)
+    while True:
+        steps, pairs = [], []
+        for step in islice(projections, len(sets)):
+            steps.append(step)
+            pairs.append((r, step.r))  # by (5), a correction changes by exactly this move
+            r = step.r
+        yield steps, pairs

@@ -1,5 +1,6 @@
 """The divergence of a reader's own f, given as numerical functions."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -55,26 +56,29 @@ class Generated(Divergence):
         return point
 
     def _with_slope(self, dual: Array) -> Array:
-        """Solve ∇f(x) = dual by Newton's method, halving any step that does not help."""
+        """Solve ∇f(x) = dual by Newton's method."""
         x = self.center
         miss = self.to_dual(x) - dual
         for _ in range(500):
-            curvature = self.hessian(x)
-            ridge = 1e-14 * (np.diag(curvature) + (np.diag(curvature) == 0))
-            step = np.linalg.solve(curvature + np.diag(ridge), miss)
-            while np.isfinite(step).all() and (x - step != x).any():
-                new_miss = self.to_dual(x - step) - dual
-                if np.isfinite(self.f(x - step)) and np.hypot.reduce(new_miss, initial=0) < (
-                    np.hypot.reduce(miss, initial=0)
-                ):
-                    break
-                step = step / 2
-            else:
+            closer = self._newton_step(x, miss, dual)
+            if closer is None:
                 break
-            x, miss = x - step, new_miss
+            x, miss = closer
         if not np.abs(miss).max() <= 1e-9 * max(1, np.abs(dual).max()):
             raise ValueError(f"No point in the domain of {self.name} has the slope {dual}.")
         return x
+
+    def _newton_step(self, x: Array, miss: Array, dual: Array) -> tuple[Array, Array] | None:
+        """The next point and its miss, halving the step until it helps. None if no step does."""
+        curvature = self.hessian(x)
+        ridge = 1e-14 * np.where(np.diag(curvature) == 0, 1, np.diag(curvature))
+        step = np.linalg.solve(curvature + np.diag(ridge), miss)
+        while np.isfinite(step).all() and (x - step != x).any():
+            new_miss = self.to_dual(x - step) - dual
+            if np.isfinite(self.f(x - step)) and math.hypot(*new_miss) < math.hypot(*miss):
+                return x - step, new_miss
+            step = step / 2
+        return None
 
 
 def each(function: OfPoint, points: Array) -> Array:

@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from bpgeom.arrays import Array
 from bpgeom.geometry.divergences import Divergence, Euclidean, correction
-from bpgeom.geometry.iteration import MAX_ITERATIONS, TOLERANCE, Run, Sweep
+from bpgeom.geometry.iteration import MAX_ITERATIONS, TOLERANCE, Run
 from bpgeom.geometry.projection import Set, checked_dual
+from bpgeom.geometry.stopping import Sweep
 
 
 class HybridStep(NamedTuple):

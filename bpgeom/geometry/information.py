@@ -1,10 +1,11 @@
 """KL projections that come down to one unknown. Each takes and returns log probabilities."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from bpgeom.arrays import Array
 from bpgeom.geometry.divergences import KL
-from bpgeom.geometry.roots import zero_of
 
 log = KL().to_dual  # with log 0 = −∞ and no warning
 
@@ -89,3 +90,26 @@ def scale_and_clip(logs: Array, low: Array, high: Array) -> Array:
     least = logs.min(axis=-1, keepdims=True, where=possible, initial=np.inf)
     t = zero_of(log_sum, -log_total(logs) - 40, 1 - least)
     return normalized(np.clip(logs + t, floor, ceiling))
+
+
+def zero_of(rising: Callable[[Array], tuple[Array, Array]], low: Array, high: Array) -> Array:
+    """Where an increasing function, which returns its value and slope, crosses zero.
+
+    Newton's method, with bisection whenever a step would leave the bracket or shrink too slowly.
+    Values should be of order 1 and accurate to rounding. SciPy's elementwise solver spends
+    milliseconds on a call, and a dragged figure makes hundreds of calls.
+    """
+    x, last_step = (low + high) / 2, high - low
+    for _ in range(200):
+        value, slope = rising(x)
+        done = (np.abs(value) < 1e-15) | (last_step <= 4e-16 * np.abs(x))
+        if done.all():
+            break
+        low, high = np.where(value < 0, x, low), np.where(value < 0, high, x)
+        newton = x - value / np.maximum(slope, 1e-200)
+        step = np.abs(newton - x)
+        safe = (low <= newton) & (newton <= high) & (2 * step <= last_step)
+        stuck = ~safe & (np.abs(value) < 1e-12)  # rounding, not curvature, has stopped Newton
+        target = np.where(done | stuck, x, np.where(safe, newton, (low + high) / 2))
+        x, last_step = target, np.abs(target - x)
+    return x

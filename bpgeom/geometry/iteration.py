@@ -1,6 +1,5 @@
-"""Running an endless iteration until it settles, and keeping what it did."""
+"""The result of an iteration: where it ended, and on request every step that it took."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -10,19 +9,12 @@ import numpy as np
 
 from bpgeom.arrays import Array, as_count, frozen, require_tolerance
 from bpgeom.geometry.divergences import Divergence
-from bpgeom.geometry.projection import defined
-from bpgeom.geometry.stopping import Batch, OneStart, Pairs
+from bpgeom.geometry.stopping import Sweeps, settle_batch, settle_one
 
 MAX_ITERATIONS = 10_000
 TOLERANCE = 1e-10
 MAX_KEPT = 50_000_000  # numbers in one array of iterates
-WORTH_SPLITTING = 1500  # numbers in a batch; below this, time goes on calls and not on arithmetic
-SPLIT_AT = (2, 4, 8, 16)  # sweeps; any later, and starting again would cost too much
 KEPT_AT_ONCE = 64  # larger starts keep nothing, and run again if their iterates are asked for
-
-# A sweep gives its steps, and pairs of dual points that are equal once nothing more can change.
-Sweep = tuple[tuple[Any, ...], Pairs]
-Sweeps = Callable[[Array], Iterator[Sweep]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,6 +36,7 @@ class Run:
         """Sweep from a dual point until every pair agrees; with `tolerance=0`, to the end."""
         check_limits(max_iterations, tolerance)
         kept: list[Any] | None = [] if start.size <= KEPT_AT_ONCE else None
+        settle = settle_one if start.ndim == 1 else settle_batch
         converged, count, last = settle(sweeps, start, max_iterations, tolerance, kept)
         return cls(converged, count, D, start, last, kept, sweeps)
 
@@ -57,7 +50,7 @@ class Run:
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        sweeps = f"{self.iterations} sweep{'s' * (self.iterations != 1)}"
+        sweeps = sweep_count(self.iterations)
         if self._start.ndim > 1:
             count, failed = self.converged.size, np.count_nonzero(~self.converged)
             if failed:
@@ -77,7 +70,8 @@ class Run:
     def _steps(self) -> list[Any]:
         if self._kept is not None:
             return self._kept
-        needed = self.iterations * len(next(self._sweeps(self._start))[0]) * self._start.size
+        first_sweep, _ = next(self._sweeps(self._start))
+        needed = self.iterations * len(first_sweep) * self._start.size
         if needed > MAX_KEPT:
             raise ValueError(
                 f"These iterates are {needed:,} numbers, and the limit is {MAX_KEPT:,}. "
@@ -95,37 +89,5 @@ def check_limits(max_iterations: int, tolerance: float) -> None:
     require_tolerance(tolerance)
 
 
-@np.errstate(invalid="ignore")  # −∞ minus −∞ is expected; a NaN that lasts is reported
-def settle(
-    sweeps: Sweeps, start: Array, max_iterations: int, tolerance: float, kept: list[Any] | None
-) -> tuple[Any, int, Any]:
-    """Whether each start converged, how many sweeps the slowest took, and the last step."""
-    batch = start.ndim > 1
-    large = batch and start.size >= WORTH_SPLITTING
-    if batch:
-        start = np.asfortranarray(start)  # long inner loops for NumPy
-    for count, (steps, pairs) in enumerate(sweeps(start), 1):
-        last = steps[-1]
-        if kept is not None:
-            kept += steps
-        if count == 1:
-            test = (Batch if batch else OneStart)(start, last[0], tolerance)
-        if count == max_iterations:
-            defined(last[0])
-            return test.verdict(pairs), count, last
-        if tolerance and large and count in SPLIT_AT:
-            done = np.array(test.verdict(pairs))
-            slow = ~done
-            if done.all():
-                break
-            if slow.mean() < 0.4:  # starting the stragglers again costs less than carrying the rest
-                done[slow], again, ends = settle(
-                    sweeps, start[slow], max_iterations, tolerance, None
-                )
-                last = last._make(np.array(field) for field in last)
-                for field, end in zip(last, ends):
-                    field[slow] = end
-                return frozen(done), again, last
-        elif tolerance and test.passes(pairs):
-            break
-    return test.verdict(()), count, last
+def sweep_count(count: int) -> str:
+    return "1 sweep" if count == 1 else f"{count} sweeps"

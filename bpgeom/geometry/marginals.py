@@ -13,7 +13,7 @@ from bpgeom.geometry.distributions import nearest_distribution, table_shape
 from bpgeom.geometry.divergences import KL, Divergence, Euclidean
 from bpgeom.geometry.dykstra import cyclic_projections
 from bpgeom.geometry.information import log, log_total, normalized
-from bpgeom.geometry.iteration import MAX_ITERATIONS, TOLERANCE
+from bpgeom.geometry.iteration import MAX_ITERATIONS, TOLERANCE, sweep_count
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Simplex(ConvexSet):
 
     def left(self, dual: Array, divergence: Divergence) -> Array:
         if isinstance(divergence, Euclidean):
-            return nearest_distribution(dual - dual.max(axis=-1, keepdims=True))
+            return nearest_distribution(dual)
         return normalized(dual) if isinstance(divergence, KL) else super().left(dual, divergence)
 
     def right(self, dual: Array, divergence: Divergence) -> Array:
@@ -44,7 +44,7 @@ class FixedMarginal(ConvexSet):
     def __init__(self, shape: Sequence[int], axis: int, marginal: ArrayLike) -> None:
         self.shape, self.axis = table_shape(shape), as_count(axis, "axis")
         self.marginal = frozen(KL().point(marginal, "marginal"))
-        if axis not in range(len(shape)) or self.marginal.shape != (shape[axis],):
+        if self.axis >= len(self.shape) or self.marginal.shape != (self.shape[self.axis],):
             raise ValueError(
                 f"A marginal of shape {self.marginal.shape} does not fit axis {axis} of a table of "
                 f"shape {self.shape}. Axes count from 0."
@@ -76,7 +76,7 @@ class FixedMarginal(ConvexSet):
                 )
             return self._flat(slices - totals + log(target))
         if isinstance(divergence, Euclidean):
-            lowered = slices - slices.max(axis=-1, keepdims=True)
+            lowered = slices - slices.max(axis=-1, keepdims=True)  # before a tiny target divides
             return self._flat(target * nearest_distribution(lowered / np.where(target, target, 1)))
         return super().left(dual, divergence)
 
@@ -109,8 +109,7 @@ class Scaling:
 
     def __repr__(self) -> str:
         verdict = "Converged in" if self.converged else "NOT CONVERGED after"
-        sweeps = f"{self.iterations} sweep{'s' * (self.iterations != 1)}"
-        return f"{verdict} {sweeps}:\n{self.table.round(4)}"
+        return f"{verdict} {sweep_count(self.iterations)}:\n{self.table.round(4)}"
 
 
 def sinkhorn(

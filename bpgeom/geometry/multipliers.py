@@ -13,7 +13,7 @@ from bpgeom.arrays import Array, frozen
 from bpgeom.geometry.divergences import Divergence, Quadratic
 from bpgeom.geometry.projection import Set
 from bpgeom.geometry.sets import HalfSpace, Hyperplane
-from bpgeom.geometry.stopping import Batch
+from bpgeom.geometry.stopping import allowance
 
 FEW = 8  # sets; a projection costs in proportion to their number
 BETWEEN_TESTS = 24  # sweeps, at most; a test costs as much as several
@@ -45,7 +45,7 @@ def settle_multipliers(
         sweeps = min(max(count, 1), BETWEEN_TESTS, max_iterations - count)
         change = sweep(state, weights, floors.repeat(moving.size, axis=1), sweeps)
         if count == 0:
-            allowed = Batch(q, q - (normals.T @ state[:N]).T, tolerance).allowed
+            allowed = allowance(q, q - (normals.T @ state[:N]).T, tolerance)
         count += sweeps
         done = change <= allowed
         if done.any() or count == max_iterations:

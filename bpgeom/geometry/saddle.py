@@ -4,6 +4,8 @@ Write each bit as a spin ±1, with means u and v and mean product w. These coord
 distances (up to a factor of 2), and in them independence is the saddle w = uv over [−1, 1]².
 """
 
+import math
+
 import numpy as np
 
 from bpgeom.arrays import Array
@@ -12,11 +14,6 @@ from bpgeom.arrays import Array
 SPINS = np.array([[-1.0, -1, 1, 1], [-1, 1, -1, 1], [1, -1, -1, 1]])
 TIE = 1e-14  # relative difference in squared distance that rounding alone can cause
 SHIFT = np.eye(5, k=-1)  # a companion matrix, but for its first row
-
-
-def from_spins(spins: Array) -> Array:
-    """The four probabilities with these values of (u, v, w)."""
-    return (1 + spins @ SPINS) / 4
 
 
 def nearest_product(points: Array) -> Array:
@@ -28,8 +25,20 @@ def nearest_product(points: Array) -> Array:
     array([0.25, 0.25, 0.25, 0.25])
     """
     spins = (points.reshape(-1, 4) @ SPINS.T).tolist()
-    nearest = list(map(nearest_on_saddle, spins, stationary_points(spins)))
-    return from_spins(np.array(nearest)).reshape(points.shape)
+    if all(map(takes_cube_root, spins)):  # as in (27): half the projections of a hybrid run
+        nearest = [(u, u, u * u) for u in (math.cbrt(x) for x, _, _ in spins)]
+    else:
+        nearest = list(map(nearest_on_saddle, spins, stationary_points(spins)))
+    return ((1 + np.array(nearest) @ SPINS) / 4).reshape(points.shape)
+
+
+def takes_cube_root(spins: list[float]) -> bool:
+    """Whether the point is on the edge from 00 to 11, where the nearest has u = v and u³ = x.
+
+    At the very middle the sign of x is rounding error, so the search and its tie rule decide.
+    """
+    x, y, z = spins
+    return x == y and 1e-12 < abs(x) <= 1 and abs(z - 1) < 1e-15
 
 
 def stationary_points(spins: list[list[float]]) -> list[list[float]]:

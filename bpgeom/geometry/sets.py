@@ -1,6 +1,8 @@
 """Hyperplanes, half-spaces, boxes and balls. Under KL, each means its part of the simplex."""
 
+import math
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,7 +29,7 @@ class LinearConstraint(ConvexSet):
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.normal.tolist()}, {self.offset})"
 
-    @property
+    @cached_property
     def dimension(self) -> int:
         return len(self.normal)
 
@@ -91,7 +93,7 @@ class Box(ConvexSet):
     def __repr__(self) -> str:
         return f"Box({self.low.tolist()}, {self.high.tolist()})"
 
-    @property
+    @cached_property
     def dimension(self) -> int | None:
         return len(self.low) if self.low.ndim else None
 
@@ -105,16 +107,8 @@ class Box(ConvexSet):
         if isinstance(divergence, KL):
             return scale_and_clip(dual, self.low, self.high)
         if isinstance(divergence, Mahalanobis) and np.all(self.low < self.high):
-            from scipy.optimize import lsq_linear
-
-            root = (divergence.axes * np.sqrt(divergence.eigenvalues / divergence.A.max())).T
-
-            def nearest(q: Array) -> Array:
-                return lsq_linear(
-                    root, root @ q, (self.low, self.high), "bvls", 1e-15, max_iter=999
-                ).x
-
-            return divergence.to_dual(np.apply_along_axis(nearest, -1, divergence.to_primal(dual)))
+            points = divergence.to_primal(dual)
+            return divergence.to_dual(into_box(points, self.low, self.high, divergence))
         return super().left(dual, divergence)
 
     def right(self, dual: Array, divergence: Divergence) -> Array:
@@ -134,7 +128,7 @@ class Ball(ConvexSet):
     def __repr__(self) -> str:
         return f"Ball({self.center.tolist()}, {self.radius})"
 
-    @property
+    @cached_property
     def dimension(self) -> int:
         return len(self.center)
 
@@ -146,9 +140,9 @@ class Ball(ConvexSet):
         if type(divergence) is Euclidean:
             offset = dual - self.center
             if dual.ndim == 1:
-                length = offset.dot(offset) ** 0.5
-                shrink = self.radius / max(length, self.radius)
-                return dual if shrink == 1 else self.center + offset * shrink
+                length = math.sqrt(offset.dot(offset))
+                inside = length <= self.radius
+                return dual if inside else self.center + offset * (self.radius / length)
             length = np.sqrt(np.square(offset).sum(axis=-1, keepdims=True))
             return self.center + offset * (self.radius / np.maximum(length, self.radius))
         if isinstance(divergence, Mahalanobis):
@@ -156,6 +150,18 @@ class Ball(ConvexSet):
             offset = into_unit_ball(offset, divergence.eigenvalues)
             return divergence.to_dual(self.center + self.radius * offset @ divergence.axes.T)
         return super().left(dual, divergence)
+
+
+def into_box(points: Array, low: Array, high: Array, D: Mahalanobis) -> Array:
+    """Minimize ‖R(r − q)‖ between the bounds, where RᵀR is a multiple of A."""
+    from scipy.optimize import lsq_linear
+
+    R = (D.axes * np.sqrt(D.eigenvalues / D.A.max())).T
+
+    def nearest(q: Array) -> Array:
+        return lsq_linear(R, R @ q, (low, high), method="bvls", tol=1e-15, max_iter=999).x
+
+    return np.apply_along_axis(nearest, -1, points)
 
 
 def into_unit_ball(y: Array, weights: Array) -> Array:

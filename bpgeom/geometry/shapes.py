@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from bpgeom.arrays import Array
+from bpgeom.arrays import Array, require_choice
 from bpgeom.geometry.divergences import KL
 
 ANGLES = np.linspace(0, 2 * np.pi, 181)[:, None]
@@ -17,21 +17,23 @@ def kl_ball(center: Array, radius: float, side: Literal["left", "right"]) -> Arr
     The left ball is convex in probabilities and the right ball in logs, so a ray that is straight
     in those coordinates leaves each just once.
     """
-    D, left = KL(), side == "left"
-    rays = RAYS if not left else np.sqrt(center) * RAYS - center * (RAYS @ np.sqrt(center))[:, None]
-    reach = (1 - 1e-9) / (-rays / center).max(axis=1, keepdims=True)  # to the edge of the simplex
-    fraction = np.zeros_like(reach)
-    for halving in range(1, 19):
+    require_choice(side, "side", ["left", "right"])
+    D, root = KL(), np.sqrt(center)
+    rays = root * RAYS - center * (RAYS @ root)[:, None]  # spread evenly round a small left ball
+    to_edge = (1 - 1e-9) / (-rays / center).max(axis=1, keepdims=True) * rays
+    fraction = np.zeros((len(RAYS), 1))
+    for halving in range(1, 19):  # bisect for how much of each ray lies in the ball
         trial = fraction + 0.5**halving
-        if left:
-            r = center + trial * reach * rays
+        if side == "left":
+            r = center + trial * to_edge
+            inside = D.between(r, center) <= radius
         else:
-            r = D.to_primal(np.log(center) + trial / (1 - trial) * rays)
-        inside = (D.between(r, center) if left else D.between(center, r)) <= radius
+            r = D.to_primal(np.log(center) + trial / (1 - trial) * RAYS)
+            inside = D.between(center, r) <= radius
         fraction = np.where(inside[:, None], trial, fraction)
     return r
 
 
-def log_line(start: Array, end: Array, count: int = 24) -> Array:
+def log_line(start: Array, end: Array) -> Array:
     """Points along the path between two positive distributions that is straight in logs."""
-    return KL().to_primal(np.linspace(np.log(start), np.log(end), count))
+    return KL().to_primal(np.linspace(np.log(start), np.log(end), 24))

@@ -136,6 +136,12 @@ def test_kl_projections_with_zeros_and_tiny_probabilities():
     assert_allclose(edge, [0.6, 0.4, 0])
 
 
+@pytest.mark.parametrize("C", [Face([True, False, True]), Simplex()], ids=repr)
+def test_a_far_point_is_still_projected_to_a_distribution(C):
+    assert_allclose(left_projection([1e17, 0, 0], C), [1, 0, 0])
+    assert_allclose(left_projection([1e17, 0, 1e17], C), [0.5, 0, 0.5])
+
+
 @pytest.mark.parametrize("scale", [1e-200, 1e200])
 def test_the_length_of_a_normal_does_not_matter(scale):
     assert_allclose(

@@ -73,6 +73,14 @@ def test_no_product_on_a_fine_grid_is_nearer(entries):
     assert ((nearest - point) ** 2).sum() <= ((grid - point) ** 2).sum(axis=1).min() + 1e-12
 
 
+@given(st.floats(0, 1).filter(lambda share: abs(share - 0.5) > 1e-6))
+def test_the_formula_on_the_edge_agrees_with_the_search_beside_it(share):
+    edge = np.array([1 - share, 0, 0, share])
+    searched, _ = nearest_product(np.array([edge, [0.25] * 4]))  # a mixed batch takes no shortcut
+    assert nearest_product(edge) == pytest.approx(searched, abs=1e-7)
+    assert nearest_product(edge)[2:].sum() == pytest.approx((1 + np.cbrt(share - edge[0])) / 2)
+
+
 def test_a_tie_goes_to_the_larger_first_marginal():
     run = bg.two_bits([[4, 1], [1, 4]], "dykstra", 2)
     assert run.beliefs == pytest.approx([0.5, (1 + 0.6**0.5) / 2])
