@@ -15,7 +15,13 @@ from bpgeom.replicas.nearest_acyclic import (
     medians_of,
     nearest_acyclic,
 )
-from bpgeom.replicas.stacked import bp_log_odds, exact_log_odds, marginal_jacobian, stacked_norm
+from bpgeom.replicas.stacked import (
+    MAX_STEPS,
+    bp_log_odds,
+    exact_log_odds,
+    marginal_jacobian,
+    stacked_norm,
+)
 
 STEP, REACH = 1e-5, 1e4  # of the central differences, and the largest θ at which they hold 6 digits
 
@@ -66,7 +72,8 @@ def measured_constants(theta: ArrayLike | FactorGraph, L: int) -> Constants:
     points, B = theta.reshape(-1, *theta.shape[-2:]), outcomes(M)
     nudges = STEP * np.eye(points[0].size).reshape(-1, *points[0].shape)
     slopes = []
-    for group in np.array_split(points[:, None], min(len(points), 1 + points.size * K // 2000)):
+    groups = min(len(points), 1 + points.size * K // 2000)  # to keep the nudged copies small
+    for group in np.array_split(points[:, None], groups):
         change = bp_log_odds(group + nudges, L) - bp_log_odds(group - nudges, L)
         slopes.append(_largest_norm(change @ B.T) / (2 * STEP))
     return Constants(
@@ -126,7 +133,8 @@ def theorem_3(theta: ArrayLike | FactorGraph, L: int | None = None) -> Guarantee
     nearest = nearest_acyclic(theta)
     steps = np.asarray(np.maximum(nearest.depth - 1, 0))  # ζ₀ already follows one round
     if L is not None:
-        steps[...] = as_count(L, f"For a forest of depth {nearest.depth.max()}, L", steps.max())
+        as_count(L, f"For a forest of depth {nearest.depth.max()}, L", steps.max())
+        steps[...] = as_count(L, "L", 0, MAX_STEPS)
 
     bp, slopes = np.empty((*steps.shape, M)), np.empty((*steps.shape, 2))
     for step in np.unique(steps).tolist():
@@ -143,8 +151,10 @@ def theorem_3(theta: ArrayLike | FactorGraph, L: int | None = None) -> Guarantee
 
 def _stretch(M: int, K: int, L: int) -> float:
     """The most that ‖Bλ‖ can be when every |λᵢ| ≤ 1. Checks the sizes on the way."""
-    as_count(K, "K", 1), as_count(L, "L")
-    return sqrt(2.0 ** (as_count(M, "M", 1, MAX_BITS) - 2) * (M + M**2))
+    as_count(M, "M", 1, MAX_BITS)
+    as_count(K, "K", 1)
+    as_count(L, "L")
+    return sqrt(2.0 ** (M - 2) * (M + M**2))
 
 
 def _largest_norm(matrices: Array) -> float:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from bpgeom.arrays import Array, as_count, frozen
 from bpgeom.geometry.divergences import KL
 from bpgeom.geometry.hybrid import HybridStep, hybrid_steps
-from bpgeom.graphs.factor_graph import FactorGraph, Variable
+from bpgeom.graphs.factor_graph import FactorGraph, Variable, require_variable
 from bpgeom.inference.results import format_tables
 from bpgeom.replicas.lifted_space import LiftedSpace
 
@@ -45,8 +45,7 @@ class LiftedRun:
     def beliefs(self, variable: Variable) -> Array:
         """One variable's marginal under every zₙ, shaped (steps, states)."""
         graph = self.space.graph
-        if variable not in graph.variables:
-            raise ValueError(f"{variable!r} is not one of the variables {graph.variables!r:.80}.")
+        require_variable(graph, variable)
         return self._beliefs[:, graph.index[variable], : graph.sizes[variable]]
 
     def message(self, source: Hashable, target: Hashable, n: int = -1) -> Array:

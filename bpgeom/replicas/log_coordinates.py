@@ -23,7 +23,7 @@ def outcomes(M: int) -> NDArray[np.int64]:
     [[0, 0], [0, 1], [1, 0], [1, 1]]
     """
     as_count(M, "The number of bits", 1, MAX_BITS)
-    return np.arange(2**M)[:, None] >> np.arange(M)[::-1] & 1
+    return (np.arange(2**M)[:, None] >> np.arange(M)[::-1]) & 1
 
 
 def log_coordinates(graph: FactorGraph) -> Array:
@@ -99,7 +99,7 @@ def placement_matrix(M: int, K: int, k: int) -> NDArray[np.int64]:
     as_count(M, "M", 1, MAX_MATRIX_BITS)
     as_count(K, "K", 1, MAX_BITS // M)
     as_count(k, "The factor k", 0, K - 1)
-    replica = np.arange(1, 2 ** (M * K)) >> M * (K - 1 - k) & 2**M - 1
+    replica = np.unravel_index(np.arange(1, 2 ** (M * K)), [2**M] * K)[k]
     return np.eye(2**M, dtype=np.int64)[replica, 1:]
 
 
@@ -109,7 +109,8 @@ def independence_matrix(M: int, i: int) -> NDArray[np.int64]:
     >>> independence_matrix(2, 0).tolist()
     [[0, 1, 0], [-1, 0, 1]]
     """
-    bit = outcomes(as_count(M, "M", 1, MAX_MATRIX_BITS))[:, as_count(i, "The bit i", 0, M - 1)]
+    as_count(M, "M", 1, MAX_MATRIX_BITS)
+    bit = outcomes(M)[:, as_count(i, "The bit i", 0, M - 1)]
     unit = np.eye(2**M, dtype=np.int64)[:, 1:]
     return unit[bit == 1] - unit[bit == 0]
 

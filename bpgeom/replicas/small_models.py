@@ -4,8 +4,11 @@ from numbers import Real
 
 import numpy as np
 
+from bpgeom.arrays import require_choice
 from bpgeom.graphs.examples import SPINS
 from bpgeom.graphs.factor_graph import Factor, FactorGraph
+
+STRONGEST = 350  # a coupling and a field of this size together just fit in a float
 
 
 def two_factor_loop(both_ones: float = 5, unequal: float = 1) -> FactorGraph:
@@ -37,8 +40,7 @@ def three_bits(shape: str, coupling: float = 0.8, field: float = 0.6) -> FactorG
         "triangle": (["x1", "x3"], bond * [2, 1]),
         "parity": (["x1", "x2", "x3"], np.indices((2, 2, 2)).sum(axis=0) % 2 == 0),
     }
-    if shape not in list(third):
-        raise ValueError(f"shape must be one of {list(third)}; got {shape!r}.")
+    require_choice(shape, "shape", third)
     return FactorGraph(
         [
             Factor(["x1", "x2"], lean[:, None] * bond, "g1"),
@@ -49,5 +51,8 @@ def three_bits(shape: str, coupling: float = 0.8, field: float = 0.6) -> FactorG
 
 
 def _require_numbers(coupling: float, field: float) -> None:
-    if not (isinstance(coupling, Real) and isinstance(field, Real)):
-        raise ValueError(f"coupling and field are one number each; got {coupling!r}, {field!r}.")
+    if not all(isinstance(x, Real) and abs(float(x)) <= STRONGEST for x in (coupling, field)):
+        raise ValueError(
+            f"coupling and field are one number each, within ±{STRONGEST}; "
+            f"got {coupling!r:.40}, {field!r:.40}."
+        )

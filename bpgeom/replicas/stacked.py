@@ -17,12 +17,14 @@ from bpgeom.geometry.projection import Set
 from bpgeom.graphs.factor_graph import FactorGraph
 from bpgeom.replicas.log_coordinates import as_coordinates, bit_count, outcomes, with_reference
 
+MAX_STEPS = 100_000
+
 
 class _EqualReplicas(Set):
     """The paper's Q. Given that they agree, each replica follows the product of all K tables."""
 
     def left(self, dual: Array, divergence: Divergence) -> Array:
-        return np.broadcast_to(dual.sum(axis=-2, keepdims=True), dual.shape)
+        return dual.sum(axis=-2, keepdims=True)  # one row serves all K, so (17) projects it once
 
     def right(self, dual: Array, divergence: Divergence) -> Array:
         raise ValueError("Only the left projection onto Q is finite.")
@@ -32,7 +34,8 @@ def bp_log_odds(theta: ArrayLike | FactorGraph, L: int) -> Array:
     """ln P(1)/P(0) for each bit in ζ_L, which comes after L + 1 flooding rounds."""
     theta = as_coordinates(theta, batch=True)
     steps = hybrid_steps(with_reference(theta), _products(theta), _EqualReplicas(), KL())
-    return _log_odds(next(islice(steps, as_count(L, "L"), None)).z[..., 0, :])
+    step = next(islice(steps, as_count(L, "L", 0, MAX_STEPS), None))
+    return _log_odds(step.z[..., 0, :])
 
 
 def exact_log_odds(theta: ArrayLike | FactorGraph) -> Array:
@@ -72,4 +75,5 @@ def _products(theta: Array) -> ProductDistributions:
 
 def _log_odds(logs: Array) -> Array:
     """Read independent bits off the outcomes that have a single 1."""
-    return logs[..., 1 << np.arange(bit_count(logs[..., 1:]))[::-1]] - logs[..., :1]
+    single_ones = 2 ** np.arange(bit_count(logs[..., 1:]))[::-1]
+    return logs[..., single_ones] - logs[..., :1]

@@ -8,12 +8,14 @@ the message, so summing it out leaves two positive factors over the message bits
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bpgeom.arrays import Array, as_count, as_floats
+from bpgeom.arrays import Array, as_count, as_floats, as_rng
 from bpgeom.codes.channels import Gaussian
 from bpgeom.codes.validation import as_bits
 from bpgeom.replicas.bounds import Guarantee, theorem_3
 from bpgeom.replicas.log_coordinates import outcomes
 from bpgeom.replicas.nearest_acyclic import MAX_SEARCH_BITS
+
+MAX_FRAMES = 100_000
 
 
 def parity_stream(messages: ArrayLike) -> NDArray[np.int64]:
@@ -61,8 +63,8 @@ def turbo_trial(
 ) -> Guarantee:
     """Theorem 3 for frames with random interleavers, messages and noise, at this Eb/N0."""
     as_count(M, "The number of message bits", 1, MAX_SEARCH_BITS)
-    as_count(frames, "frames", 1)
-    rng, channel = np.random.default_rng(rng), Gaussian.from_ebn0(decibels, rate=1 / 3)
+    as_count(frames, "frames", 1, MAX_FRAMES)
+    rng, channel = as_rng(rng), Gaussian.from_ebn0(decibels, rate=1 / 3)
     codes = turbo_codewords([rng.permutation(M) for _ in range(frames)])
     sent = codes[range(frames), rng.integers(2**M, size=frames)]  # d depends on the message
     llr = channel.llr(channel.transmit(sent, rng))

@@ -10,12 +10,13 @@ from itertools import islice
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bpgeom.arrays import Array, as_count, as_floats, frozen
+from bpgeom.arrays import Array, as_count, as_floats, as_rng, frozen, require_choice
 from bpgeom.geometry.divergences import KL, Divergence, Euclidean
 from bpgeom.geometry.hybrid import hybrid_steps
-from bpgeom.replicas.two_bits import P, Q
+from bpgeom.replicas.two_bits import MAX_SWEEPS, P, Q, exact_marginal
 
 AT_REST = 1e-4  # a belief that moves less than this in a sweep
+MAX_TABLES = 1_000_000
 KINDS = {  # Dirichlet weights of 00, 01, 10 and 11
     "any": (1, 1, 1, 1),
     "tree": (1, 1, 1, 1),
@@ -38,8 +39,8 @@ class TwinDrift:
 
     def __repr__(self) -> str:
         sweeps, tables = self.bp.shape
-        moving = [(settling_time(run) == sweeps).sum() for run in (self.bp, self.twin)]
-        warning = "did not converge: BP from {}, the twin from {}; ".format(*moving) * any(moving)
+        bp, twin = (np.sum(settling_time(run) == sweeps) for run in (self.bp, self.twin))
+        warning = f"did not converge: BP from {bp}, the twin from {twin}; " if bp or twin else ""
         last = f"last gap: median {np.median(self.gap[-1]):.3f}, largest {self.gap[-1].max():.3f}"
         return f"TwinDrift({warning}{tables=}, {sweeps=}, {last})"
 
@@ -56,19 +57,18 @@ def twin_drift(tables: ArrayLike, sweeps: int = 60) -> TwinDrift:
     if not (np.isfinite(tables) & (tables > 0)).all():
         raise ValueError("The tables must be finite and positive. For zeros, use bg.two_bits.")
     starts = KL().to_primal(np.log(tables.reshape(-1, 4)))
-    as_count(sweeps, "sweeps", 1)
+    as_count(sweeps, "sweeps", 1, MAX_SWEEPS)
     return TwinDrift(
         bp=_beliefs(starts, KL(), sweeps),
         twin=_beliefs(starts, Euclidean(), sweeps),
-        exact=frozen(starts[:, 3] / (starts[:, 0] + starts[:, 3])),
+        exact=frozen(exact_marginal(starts.reshape(-1, 2, 2))),
     )
 
 
 def random_tables(count: int, rng: np.random.Generator | int, kind: str = "any") -> Array:
     """2×2 tables: uniform in the tetrahedron, products, or heavy on one diagonal."""
-    if kind not in list(KINDS):
-        raise ValueError(f"kind must be one of {list(KINDS)}; got {kind!r}.")
-    draws = np.random.default_rng(rng).dirichlet(KINDS[kind], as_count(count, "count", 1))
+    require_choice(kind, "kind", KINDS)
+    draws = as_rng(rng).dirichlet(KINDS[kind], as_count(count, "count", 1, MAX_TABLES))
     tables = draws.reshape(-1, 2, 2)
     if kind == "tree":
         return tables.sum(axis=2, keepdims=True) * tables.sum(axis=1, keepdims=True)

@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bpgeom.arrays import Array, as_count, as_floats, frozen
+from bpgeom.arrays import Array, as_count, as_floats, frozen, require_choice
 from bpgeom.geometry.distributions import Face, ProductDistributions
 from bpgeom.geometry.divergences import KL, Divergence, Euclidean
 from bpgeom.geometry.dykstra import dykstra_steps
 from bpgeom.geometry.hybrid import hybrid_steps
+from bpgeom.geometry.iteration import sweep_count
 
 P = ProductDistributions((2, 2))
 Q = Face(np.array([True, False, False, True]))
@@ -49,7 +50,7 @@ class TwoBitRun:
     def __repr__(self) -> str:
         shown = [f"{belief:.4f}" for belief in self.beliefs]
         shown = shown if len(shown) < 6 else [*shown[:3], "…", shown[-1]]
-        sweeps = f"{len(self.beliefs)} sweep{'s' * (len(self.beliefs) > 1)}"
+        sweeps = sweep_count(len(self.beliefs))
         return f"{NAMES[self.method]}, {sweeps}: {', '.join(shown)} (exact {self.exact:.4f})"
 
 
@@ -59,8 +60,7 @@ def two_bits(table: ArrayLike, method: str = "bp", iterations: int = 20) -> TwoB
     >>> two_bits([[0.4, 0.05], [0.1, 0.45]], "bp", 3)
     BP, 3 sweeps: 0.5500, 0.5850, 0.6095 (exact 0.5294)
     """
-    if method not in list(NAMES):
-        raise ValueError(f"method must be one of {list(NAMES)}; got {method!r}.")
+    require_choice(method, "method", NAMES)
     iterations = as_count(iterations, "iterations", 1, MAX_SWEEPS)
     G = as_table(table)
     divergence: Divergence = KL() if method == "bp" else Euclidean()
@@ -106,8 +106,8 @@ def bp_limit(tables: ArrayLike) -> Array:
     0.6667
     """
     G = as_floats(tables, "The table")
-    if G.shape[-2:] != (2, 2) or (G < 0).any():
-        raise ValueError(f"Each table must be 2×2, with no negative weight; got {tables!r:.80}.")
+    if G.shape[-2:] != (2, 2) or not (np.isfinite(G) & (G >= 0)).all():
+        raise ValueError(f"Each table must be 2×2, finite and not negative; got {tables!r:.80}.")
     lead = G[..., 1, 1] - G[..., 0, 0]
     gap = np.hypot(lead, 2 * np.sqrt(G[..., 0, 1]) * np.sqrt(G[..., 1, 0]))
     return 0.5 + lead / (2 * np.where(gap > 0, gap, 1))
