@@ -8,6 +8,7 @@ import numpy as np
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
+from bpgeom.arrays import require_flag
 from bpgeom.geometry.generated import Generated
 from bpgeom.symbolic.domain import Domain
 
@@ -80,6 +81,7 @@ class ConvexFunction:
         """
         from bpgeom.symbolic.symmetry import NOT_CONVEX, is_symmetric
 
+        require_flag(convex_on_right, "convex_on_right")
         if not self.is_concrete:
             raise ValueError(f"Give a number for every parameter of {self} first.")
         verdict, x = is_symmetric(self), self.variables

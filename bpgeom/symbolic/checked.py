@@ -40,8 +40,10 @@ def check(
     action: str, left: str, result: Any, claim: Any, reduce: Callable[[Any], Any] = sp.expand
 ) -> Checked:
     """Accept a claim only if its difference from the computed result reduces to exactly zero."""
-    computed, stated = (x if hasattr(x, "shape") else sp.Matrix([x]) for x in (result, claim))
     name = action.replace("$", "")
+    if not isinstance(claim, sp.Expr | sp.MatrixBase | int | float) or isinstance(claim, bool):
+        raise WrongStep(f"{name}. The claim must be one side of an equation; got {claim!r:.60}.")
+    computed, stated = (x if hasattr(x, "shape") else sp.Matrix([x]) for x in (result, claim))
     if computed.shape != stated.shape:
         raise WrongStep(f"{name}. The result has shape {computed.shape}, not {stated.shape}.")
     for difference in sp.Matrix(computed - stated).applyfunc(reduce):
@@ -58,8 +60,11 @@ def abbreviated(expression: Any) -> Any:
         call, taken = (term.expr, term.variables) if term.is_Derivative else (term, ())
         if not isinstance(call, AppliedUndef):
             continue
-        indices = "".join(sorted(str(call.args.index(x) + 1) for x in taken))
-        mark = "'" * len(taken) if len(call.args) == 1 else f"_{{{indices}}}" * bool(taken)
+        if len(call.args) == 1 or not taken:
+            mark = "'" * len(taken)
+        else:
+            indices = sorted(str(call.args.index(x) + 1) for x in taken)
+            mark = "_{" + "".join(indices) + "}"
         names[term] = sp.Symbol(f"{call.name}{mark}({str(call.args[0]).rstrip('1')})")
     return expression.xreplace(names)
 

@@ -15,6 +15,7 @@ class Domain:
     """The points with Ax < b, from linear inequalities and from the signs of the symbols."""
 
     def __init__(self, conditions: Sequence[Any], variables: list[sp.Symbol]) -> None:
+        # Expressions that are negative all over the domain.
         negative = [-x for x in variables if x.is_nonnegative]
         negative += [x for x in variables if x.is_nonpositive]
         try:
@@ -41,12 +42,14 @@ class Domain:
                 return guess
         from scipy.optimize import linprog
 
+        # Maximize the distance to the nearest face, up to 1.
         margins = np.column_stack([self.A, np.linalg.norm(self.A, axis=1)])
         bounds = [(None, None)] * n + [(None, 1)]
         best = linprog([0] * n + [-1], margins, self.b, bounds=bounds)
         if not best.success or best.x[-1] <= 0:
             raise ValueError("The domain is empty: no point meets every inequality strictly.")
-        return best.x[:-1].round(1 - int(np.floor(np.log10(best.x[-1]))))
+        point, margin = best.x[:-1], best.x[-1]
+        return point.round(1 - int(np.floor(np.log10(margin))))
 
     @cached_property
     def simple_points(self) -> list[sp.Matrix]:

@@ -26,7 +26,7 @@ def holds(equation: sp.Eq) -> bool:
 
 def gibbs_identity(graph: FactorGraph) -> sp.Eq:
     """U(b) − H(b) = −ln Z + D(b‖p), for any b that sums to 1."""
-    g, Z = _joint(graph, _factor_tables(graph)), sp.Symbol("Z", positive=True)
+    g, Z = _joint(graph, _factor_tables(graph), _scopes(graph)), sp.Symbol("Z", positive=True)
     b = _summing_to_one(_table(graph, "b", graph.variables))
     divergence = sum(b[x] * sp.log(b[x] / (g[x] / Z)) for x in b)
     return sp.Eq(_free_energy(b, g), -sp.log(Z) + divergence, evaluate=False)
@@ -38,17 +38,16 @@ def mean_field_equations(graph: FactorGraph) -> list[sp.Eq]:
     The left side differentiates the Gibbs free energy of the whole product, with bᵢ(0) = 1 − the
     rest. The right side vanishes exactly when the mean-field update leaves bᵢ as it is.
     """
-    f = _factor_tables(graph)
+    f, scopes = _factor_tables(graph), _scopes(graph)
     b = {v: _summing_to_one(_table(graph, f"b_{i}", (v,))) for v, i in graph.index.items()}
-    F = _free_energy(_joint(graph, [b[v] for v in b], [(v,) for v in b]), _joint(graph, f))
+    F = _free_energy(_joint(graph, list(b.values()), [(v,) for v in b]), _joint(graph, f, scopes))
 
     def expected_log(v: Hashable, state: int) -> sp.Expr:
         return sum(
-            sp.log(f[a][x]) * prod(b[u][(s,)] for u, s in zip(scope, x) if u != v)
+            sp.log(f[a][x]) * prod(b[u][(s,)] for u, s in zip(scopes[a], x) if u != v)
             for a in graph.neighbours[v]
-            for scope in [graph.factors[a].scope]
             for x in f[a]
-            if x[scope.index(v)] == state
+            if x[scopes[a].index(v)] == state
         )
 
     return [
@@ -69,10 +68,10 @@ def bethe_stationarity(graph: FactorGraph) -> dict[str, list[sp.Eq]]:
     variable in two or more factors that is an invertible change of variables, so nothing is lost.
     The normalizing multipliers only rescale each table, and are fixed to make the scale 1.
     """
-    f, neighbours = _factor_tables(graph), graph.neighbours
-    for v in (v for v in neighbours if len(neighbours[v]) < 2):
-        raise ValueError(f"Variable {v!r} is in only one factor: give it a table of ones too.")
-    scopes = [factor.scope for factor in graph.factors]
+    f, scopes, neighbours = _factor_tables(graph), _scopes(graph), graph.neighbours
+    for v in neighbours:
+        if len(neighbours[v]) < 2:
+            raise ValueError(f"Variable {v!r} is in only one factor: give it a table of ones too.")
     edges = [(a, v) for a, scope in enumerate(scopes) for v in scope]
     b_a = [_table(graph, f"b_f{a}", scope) for a, scope in enumerate(scopes)]
     b_i = {v: _table(graph, f"b_{i}", (v,)) for v, i in graph.index.items()}
@@ -141,13 +140,16 @@ def _factor_tables(graph: FactorGraph) -> list[Table]:
     return [_table(graph, f"f_{a}", factor.scope) for a, factor in enumerate(graph.factors)]
 
 
+def _scopes(graph: FactorGraph) -> list[tuple]:
+    return [factor.scope for factor in graph.factors]
+
+
 def _summing_to_one(table: Table) -> Table:
     first, *rest = table
     return table | {first: sp.S.One - sum(table[x] for x in rest)}
 
 
-def _joint(graph: FactorGraph, tables: list[Table], scopes: list[tuple] | None = None) -> Table:
-    scopes = scopes or [factor.scope for factor in graph.factors]
+def _joint(graph: FactorGraph, tables: list[Table], scopes: list[tuple]) -> Table:
     return {
         x: prod(t[tuple(x[graph.index[v]] for v in scope)] for t, scope in zip(tables, scopes))
         for x in product(*map(range, graph.sizes.values()))

@@ -91,7 +91,7 @@ def divergences(f: ConvexFunction, points: list[sp.Matrix]) -> Array:
     x = np.array(points, dtype=float)[..., 0]
     evaluate = sp.lambdify(f.variables, [f.expression, *f.gradient(f.variables)])
     with np.errstate(all="ignore"):
-        value, *slope = np.broadcast_arrays(*evaluate(*x.T), x[:, 0])[:-1]
+        value, *slope = (np.broadcast_to(column, len(x)) for column in evaluate(*x.T))
         for i in np.flatnonzero(~np.isfinite(value) | np.iscomplex(value)):
             if f(points[i]).is_real is not True:  # as opposed to an overflow
                 raise ValueError(

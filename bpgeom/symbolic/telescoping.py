@@ -9,7 +9,10 @@ from typing import NamedTuple
 import sympy as sp
 
 from bpgeom.arrays import as_count
+from bpgeom.symbolic.bregman import vector
+from bpgeom.symbolic.lemma_1 import MAX_DIMENSION, form, symmetric_matrix
 
+MAX_STEPS = 100  # each step lengthens every sum
 start = sp.Symbol("zeta_{-1}")
 
 
@@ -40,7 +43,7 @@ def unrolled(n: int) -> Books:
     xi_0 + xi_1 - zeta_0 - zeta_1
     """
     books, old_zeta = Books(*[sp.S.Zero] * 4), start
-    for j in range(as_count(n, "n") + 1):
+    for j in range(as_count(n, "n", 0, MAX_STEPS) + 1):
         xi, zeta = sp.symbols(f"xi_{j} zeta_{j}")
         books, old_zeta = advance(books, old_zeta, xi, zeta), zeta
     return books
@@ -69,9 +72,8 @@ def descent_slack(dimension: int = 2) -> sp.Expr:
     >>> descent_slack()
     0
     """
-    dimension = as_count(dimension, "dimension", 1)
-    A = sp.Matrix(dimension, dimension, lambda i, j: sp.Symbol(f"A{min(i, j)}{max(i, j)}"))
-    old_s, old_z, k = (sp.Matrix(sp.symbols(f"{name}:{dimension}")) for name in "szk")
+    dimension = as_count(dimension, "dimension", 1, MAX_DIMENSION)
+    A = symmetric_matrix(dimension)
+    old_s, old_z, k = (vector(name, dimension) for name in "szk")
     s, step = old_z + old_s - k, k - old_z  # (25)
-    slack = old_s.dot(A * old_s) - s.dot(A * s) - step.dot(A * step) - 2 * s.dot(A * step)
-    return sp.expand(slack)
+    return sp.expand(form(A, old_s) - form(A, s) - form(A, step) - 2 * s.dot(A * step))
