@@ -19,14 +19,14 @@ class Projector:
     """A left projection as a plain function of a point. Under KL it takes any positive weights."""
 
     C: Set
-    divergence: Divergence
+    divergence: Divergence = Euclidean()
 
     def __call__(self, point: Array) -> Array:
         total = np.sum(point) if isinstance(self.divergence, KL) else 1
         return left_projection(point / total, self.C, self.divergence)
 
     def __repr__(self) -> str:
-        return f"<onto {self.C}>"
+        return f"the projection onto {self.C}"
 
 
 def by_package(algorithm: Callable) -> Callable:
@@ -46,7 +46,8 @@ def misremembering(shared: bool) -> Callable:
         for i in [*range(len(projections))] * sweeps:
             j = 0 if shared else i
             new = projections[i].C.left(r + s[j], D)
-            r, s[j] = new, r - new + shared * s[j]
+            s[j] = r + s[j] - new if shared else r - new
+            r = new
         return D.to_primal(r)
 
     return run
@@ -64,9 +65,9 @@ def exercise(D: Divergence, problems: list[tuple[list[float], list[Set]]]) -> Ex
             "That is cyclic projection. Apply a set's correction before you project onto it.": (
                 by_package(cyclic_projections)
             ),
-            "The sets share one correction. Each needs its own.": misremembering(True),
+            "The sets share one correction. Each needs its own.": misremembering(shared=True),
             "The new correction is measured from the corrected point, and not from r.": (
-                misremembering(False)
+                misremembering(shared=False)
             ),
         },
     )

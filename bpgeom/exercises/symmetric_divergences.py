@@ -1,28 +1,14 @@
 """Checks for chapter 14."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from bpgeom.arrays import Array
 from bpgeom.exercises.check import Exercise
+from bpgeom.exercises.dykstra import Projector
 from bpgeom.geometry.hybrid import hybrid
-from bpgeom.geometry.projection import Set, left_projection
 from bpgeom.geometry.sets import Ball, Box, Hyperplane
-
-
-@dataclass(frozen=True, repr=False)
-class Onto:
-    """A Euclidean projection that says, in a report, which set it is for."""
-
-    C: Set
-
-    def __call__(self, point: Array) -> Array:
-        return left_projection(point, self.C)
-
-    def __repr__(self) -> str:
-        return f"the projection onto {self.C}"
 
 
 def problems() -> list[tuple]:
@@ -31,21 +17,23 @@ def problems() -> list[tuple]:
         ([1.0, 3], Ball([0, 0], 1), Ball([3, 0], 1)),
         ([-2.0, 1, 4], Box(-1, 1), Ball([3, 0, 1], 1.5)),
     ]
-    return [(np.array(z), Onto(P), Onto(Q), n) for n in (1, 2, 4) for z, P, Q in triples]
+    return [(np.array(z), Projector(P), Projector(Q), n) for n in (1, 2, 4) for z, P, Q in triples]
 
 
-def by_the_package(start: Array, onto_p: Onto, onto_q: Onto, steps: int) -> Array:
+def by_the_package(start: Array, onto_p: Projector, onto_q: Projector, steps: int) -> Array:
     return hybrid(start, onto_p.C, onto_q.C, max_iterations=steps, tolerance=0).limit
 
 
 def slipping(new_t: Callable, keep_s: bool = True) -> Callable:
     """(24)–(28) with another rule for t, given k + t, r and z."""
 
-    def attempt(z: Array, onto_p: Onto, onto_q: Onto, steps: int) -> Array:
+    def attempt(z: Array, onto_p: Projector, onto_q: Projector, steps: int) -> Array:
         s = t = 0 * z
         for _ in range(steps):
             k = onto_p(z + s)
-            s, r = keep_s * (z + s - k), onto_q(k + t)
+            if keep_s:
+                s = z + s - k
+            r = onto_q(k + t)
             z = onto_p(r)
             t = new_t(k + t, r, z)
         return z
@@ -79,7 +67,7 @@ def corrections() -> list[tuple]:
     ]
 
 
-def remainder(y: Array, onto_p: Onto) -> Array:
+def remainder(y: Array, onto_p: Projector) -> Array:
     return y - onto_p(y)
 
 
