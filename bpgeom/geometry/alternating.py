@@ -1,7 +1,7 @@
 """The nearest pair of points in two sets: (6)–(7), and Dykstra's algorithm in Euclidean space."""
 
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from bpgeom.arrays import Array, require_tolerance
 from bpgeom.geometry.divergences import KL, Divergence, Euclidean
 from bpgeom.geometry.dykstra import dykstra_steps
-from bpgeom.geometry.iteration import MAX_ITERATIONS, TOLERANCE, Run
+from bpgeom.geometry.iteration import MAX_ITERATIONS, TOLERANCE, Run, corrections, points
 from bpgeom.geometry.projection import Set, checked_dual
 from bpgeom.geometry.sets import Ball
 from bpgeom.geometry.stopping import Sweep
@@ -41,6 +41,9 @@ def alternating_steps(q: Array, C1: Set, C2: Set, divergence: Divergence) -> Ite
 class PairRun(Run):
     """Row n of `r` (in the first set), `q` (in the second), `v` and `w` follows sweep n + 1."""
 
+    r, q = points("r"), points("q")
+    v, w = corrections("v"), corrections("w")
+
     @property
     def limit(self) -> Array:
         """The last r and the last q."""
@@ -50,22 +53,6 @@ class PairRun(Run):
     def gap(self) -> Array:
         """D(r, q) at the end. Once the run has converged, it is zero only if the sets meet."""
         return self.divergence.between(*self.limit)
-
-    @cached_property
-    def r(self) -> Array:
-        return self._point(self._duals("r"))
-
-    @cached_property
-    def q(self) -> Array:
-        return self._point(self._duals("q"))
-
-    @cached_property
-    def v(self) -> Array:
-        return self._duals("v")
-
-    @cached_property
-    def w(self) -> Array:
-        return self._duals("w")
 
     def __repr__(self) -> str:
         gap = f", where D(r, q) = {round(float(self.gap), 6):g}" if self._start.ndim == 1 else ""

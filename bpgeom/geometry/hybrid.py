@@ -1,7 +1,7 @@
 """Walsh and Regalia's hybrid of Dykstra's algorithm and alternating projections, (14)–(18)."""
 
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from bpgeom.arrays import Array
 from bpgeom.geometry.divergences import Divergence, Euclidean, correction
-from bpgeom.geometry.iteration import MAX_ITERATIONS, TOLERANCE, Run
+from bpgeom.geometry.iteration import MAX_ITERATIONS, TOLERANCE, Run, corrections, points
 from bpgeom.geometry.projection import Set, checked_dual
 from bpgeom.geometry.stopping import Sweep
 
@@ -43,29 +43,12 @@ class HybridRun(Run):
     the s and t of (24)–(28) are `divergence.to_primal` of them.
     """
 
+    k, r, z = points("k"), points("r"), points("z")
+    sigma, tau = corrections("sigma"), corrections("tau")
+
     @property
     def limit(self) -> Array:
         return self._point(self._last.z)
-
-    @cached_property
-    def k(self) -> Array:
-        return self._point(self._duals("k"))
-
-    @cached_property
-    def sigma(self) -> Array:
-        return self._duals("sigma")
-
-    @cached_property
-    def r(self) -> Array:
-        return self._point(self._duals("r"))
-
-    @cached_property
-    def z(self) -> Array:
-        return self._point(self._duals("z"))
-
-    @cached_property
-    def tau(self) -> Array:
-        return self._duals("tau")
 
 
 def hybrid(

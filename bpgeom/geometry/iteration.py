@@ -84,6 +84,16 @@ class Run:
         return frozen(np.array([*first, *(getattr(step, name) for step in self._steps)]))
 
 
+def points(name: str) -> cached_property[Array]:
+    """A field of a run that gathers, when first read, this point of every step."""
+    return cached_property(lambda run: run._point(run._duals(name)))
+
+
+def corrections(name: str) -> cached_property[Array]:
+    """The same for a correction, which stays in dual coordinates."""
+    return cached_property(lambda run: run._duals(name))
+
+
 def check_limits(max_iterations: int, tolerance: float) -> None:
     as_count(max_iterations, "max_iterations", 1)
     require_tolerance(tolerance)
