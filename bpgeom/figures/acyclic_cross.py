@@ -12,9 +12,12 @@ from bpgeom.arrays import Array
 from bpgeom.figures.live.controls import slider
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
-from bpgeom.figures.live.palette import BP, EXACT, GOLD, INK, MUTED
+from bpgeom.figures.live.palette import BP, EXACT, GOLD, INK
 from bpgeom.figures.live.pen import DASHED, Pen
 from bpgeom.figures.parts.guarantee import draw_numbers, sentence
+from bpgeom.figures.parts.legend import Entry, legend_column
+from bpgeom.figures.parts.lettering import letter, note
+from bpgeom.figures.parts.settings import within
 from bpgeom.figures.parts.shapes import rectangle
 from bpgeom.replicas.bounds import Guarantee, sharper_constants, theorem_3
 from bpgeom.replicas.stacked import bp_error, exact_log_odds
@@ -65,6 +68,10 @@ class AcyclicCross(LiveFigure):
             "couplings": (2.2, 0.9),
         }
 
+    def adjust(self, changes: Settings) -> Settings:
+        meaning = f"two numbers from -{REACH} to {REACH}"
+        return within(changes, "couplings", -REACH, REACH, meaning, (2,))
+
     def drag(self, key: str, point: Array) -> None:
         self.update(couplings=tuple(np.clip(point, -REACH, REACH).round(2).tolist()))
 
@@ -79,16 +86,11 @@ class AcyclicCross(LiveFigure):
     def layout(self, page: Page) -> None:
         square = {"xlim": (-REACH, REACH), "ylim": (-REACH, REACH)}
         labels = {"xlabel": "coupling of g₁, as w / √3", "ylabel": "coupling of g₂, as w / √3"}
-        page.plot("plane", (56, 48, 340, 340), **square, **labels, title="Factorizations")
+        page.plot("plane", (56, 50, 340, 340), **square, **labels, title="Factorizations")
         page.plot(
-            "answers",
-            (490, 148, 260, 240),
-            xlim=(-0.55, 1.5),
-            ylim=(-SHIFT, SHIFT),
-            xticks=[0, 1],
-            xticklabels=["nearest in F", "your model"],
-            title="Change in a bit's log odds",
-        )
+            "answers", (490, 136, 260, 254), xlim=(-0.55, 1.5), ylim=(-SHIFT, SHIFT), xticks=[0, 1],
+            xticklabels=["nearest in F", "your model"], title="Change in a bit's log odds",
+        )  # fmt: skip
 
     def draw(self, pens: Pens, run: Comparison, step: int) -> None:
         found = run.guarantee
@@ -103,12 +105,14 @@ class AcyclicCross(LiveFigure):
         for style, end, other, lift in zip((BP, EXACT), ends, ends[::-1], (8, -8)):
             pen.line([(0, 0), (1, end)], style.color)
             pen.points((1, end), style.color, style.marker, size=11)
-            offset = (12, lift if abs(end - other) < 1e-9 else np.copysign(6, end - other))
-            place = 1, np.clip(end, -SHIFT, SHIFT)
+            offset = (12, lift if abs(end - other) < 1e-9 else np.copysign(8, end - other))
+            place = 1, np.clip(end, 0.4 - SHIFT, SHIFT - 0.4)
             pen.text(place, style.name, style.color, align="left", offset=offset, bold=True)
         pen.points((0, 0), INK)
-        pen.text((0, 0), "BP =\nexact", MUTED, 13, align="right", offset=(-10, 0))
-        draw_numbers(pens["page"], found, left=490, top=92)
+        note(pen, (0, 0), "BP =\nexact", "right", (-10, 0))
+        draw_numbers(pens["page"], found, left=490, top=82)
+        regions = Entry(BP.color, "shaded", "error ≤ ε"), Entry(GOLD, "s", "proved ≤ ε")
+        legend_column(pens["page"], (60, 84), regions)
 
     def draw_regions(self, pen: Pen, errors: ContourGenerator) -> None:
         pieces: Any = errors.filled(-1, self["epsilon"])
@@ -117,9 +121,6 @@ class AcyclicCross(LiveFigure):
         constants = sharper_constants(M=2, K=2, L=self["L"])
         radius = self["epsilon"] / (constants.C_L + constants.gamma)
         band = rectangle(-REACH, REACH, -radius, radius)
-        for arm in band, band[:, ::-1]:
-            pen.fill(arm, GOLD)
+        pen.fills([band, band[::-1, ::-1]], GOLD)  # both anticlockwise, or the middle is a hole
         pen.lines([[(-REACH, 0), (REACH, 0)], [(0, -REACH), (0, REACH)]], INK, 0.6)
-        pen.text((-2.95, 0), "F", INK, 16, align="left", offset=(0, 18), bold=True)
-        pen.text((-2.85, -2.4), "error ≤ ε", BP.color, align="left", bold=True)
-        pen.text((-2.85, -2.72), "proved ≤ ε", GOLD, align="left", bold=True)
+        letter(pen, (-REACH, 0), "F", offset=(10, 18))

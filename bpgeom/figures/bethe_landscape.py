@@ -12,6 +12,8 @@ from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
 from bpgeom.figures.live.palette import BP, INK, MEAN_FIELD, MUTED, PAPER, RED, SKY
 from bpgeom.figures.live.pen import DASHED, DOTTED, Pen
+from bpgeom.figures.parts.legend import Entry, legend_column
+from bpgeom.figures.parts.lettering import caption, minus
 from bpgeom.figures.parts.relief import bands, draw_bands, level_lines
 from bpgeom.inference import equal_spins
 
@@ -87,27 +89,27 @@ class BetheLandscape(LiveFigure):
         return ROUNDS + 1
 
     def describe(self, run: Landscape) -> str:
-        minima = ", ".join(f"{round(mu, 3) + 0:.3f}" for mu in run.level[run.is_minimum, 0])
+        minima = ", ".join(f"{mu:z.3f}" for mu in run.level[run.is_minimum, 0])
         (mu, _, F), first = run.path[-1], run.path[0, 2]
         return (
             f"T = {self['temperature']:.2f}: minima at μ = {minima}. BP reaches "
-            f"μ = {round(mu, 3) + 0:.3f}; F goes from {first:.3f} to {F:.3f}, "
+            f"μ = {mu:z.3f}; F goes from {first:.3f} to {F:.3f}, "
             f"rising in {len(run.rises)} of {ROUNDS} rounds."
         )
 
     def layout(self, page: Page) -> None:
         spins = {"xlim": (-1.04, 1.04), "xticks": [-1, 0, 1]}
         page.plot(
-            "map", (58, 72, 350, 350), ylim=(-1.04, 1.04), yticks=[-1, 0, 1], **spins,
+            "map", (58, 72, 348, 348), ylim=(-1.04, 1.04), yticks=[-1, 0, 1], **spins,
             xlabel="mean spin μ", ylabel="correlation c", title="Bethe free energy F",
         )  # fmt: skip
         page.plot(
-            "valley", (480, 280, 268, 142), ylim=(-0.04, TOP), yticks=[0, 0.4, 0.8], **spins,
+            "valley", (480, 278, 268, 142), ylim=(-0.04, TOP), yticks=[0, 0.4, 0.8], **spins,
             title="Valley floor: F − min F against μ",
         )  # fmt: skip
         page.plot(
             "branches", (480, 72, 268, 142), xlim=(COLDEST, HOTTEST), ylim=(-1.06, 1.06),
-            yticks=[-1, 0, 1], xlabel="temperature T", title="Stationary μ",
+            xticks=[2, 3, 4, 5], yticks=[-1, 0, 1], xlabel="temperature T", title="Stationary μ",
         )  # fmt: skip
 
     def draw(self, pens: Pens, run: Landscape, step: int) -> None:
@@ -116,10 +118,8 @@ class BetheLandscape(LiveFigure):
         pen.line(TRIANGLE, MUTED, 1.2)
         pen.line(run.floor[:, :2], INK, 1.2, dash=DOTTED)
         self._draw_walk(pen, run, step, lambda places: places[:, :2])
-        pen.points([(0.5, -0.68)], INK, "D", size=6)
-        pen.points([(0.5, -0.83)], PAPER, "D", size=6, edge=INK)
-        pen.text((0.57, -0.68), "minimum", size=13, align="left")
-        pen.text((0.57, -0.83), "saddle", size=13, align="left")
+        kinds = Entry(INK, "D", "minimum"), Entry(INK, "D", "saddle", hollow=True)
+        legend_column(pens["page"], (310, 120), kinds)
 
         def profile(places: Array) -> Array:
             return places[:, ::2] - (0, run.level[:, 2].min())
@@ -131,17 +131,15 @@ class BetheLandscape(LiveFigure):
         bethe, mean_field = branches(self["sign"], self["field"])
         pen.lines(mean_field, MEAN_FIELD.color, 2)
         pen.lines(bethe, BP.color, 2)
-        pen.text(
-            (HOTTEST - 0.06, 0.9), "mean field", MEAN_FIELD.color, 13, align="right", bold=True
-        )
-        pen.text((HOTTEST - 0.06, 0.62), "Bethe", BP.color, 13, align="right", bold=True)
+        methods = Entry(BP.color, "line", "Bethe"), Entry(MEAN_FIELD.color, "line", "mean field")
+        legend_column(pens["page"], (656, 206), methods)
         pen.line([(T, -1.1), (T, 1.1)], MUTED, 1.2, dash=DASHED)
         draw_level(pen, np.column_stack([np.full(len(run.level), T), run.level[:, 0]]), run)
         pen.pickable("temperature")
 
         rose = step in run.rises
-        caption = f"Round {step}: F = {run.path[step, 2]:.4f}" + ", higher than before" * rose
-        pens["page"].text((58, 12), caption.replace("-", "−"), RED if rose else INK, align="left")
+        text = minus(f"F = {run.path[step, 2]:.4f}") + (", higher than before" if rose else "")
+        caption(pens["page"], f"Round {step}", text, color=RED if rose else INK)
 
     def drag(self, key: str, point: Array) -> None:
         self.update(temperature=float(np.clip(round(50 * point[0]) / 50, COLDEST, HOTTEST)))

@@ -12,17 +12,23 @@ from bpgeom.figures.live.controls import choice
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
 from bpgeom.figures.live.palette import FAINT, GOLD, GREEN, INK, MUTED, PAPER, RED
-from bpgeom.figures.live.pen import Pen
+from bpgeom.figures.live.pen import DOTTED, Pen
+from bpgeom.figures.parts.legend import Entry, legend
+from bpgeom.figures.parts.lettering import MARGIN, note, title
 
 CODE = regular_ldpc(40, rng=np.random.default_rng(0))
 ROUNDS, TRUST = 12, 3.0  # a received bit has the LLR ±3, as if one in 21 were flipped
-LEFT, PITCH = 55, 17.7
+LEFT, PITCH = 60, 17.5
 COLUMNS = LEFT + PITCH * np.arange(CODE.n)
-RECEIVED, BITS = (np.column_stack([COLUMNS, np.full(CODE.n, y)]) for y in (412, 382))
+RECEIVED, BITS = (np.column_stack([COLUMNS, np.full(CODE.n, y)]) for y in (418, 390))
 ORDER = np.argsort([np.mean(bits) for bits in CODE.checks], kind="stable").argsort()
 CHECKS = np.column_stack([LEFT + PITCH * (2 * ORDER + 0.5), np.full(CODE.m, 240)])
-HISTORY_TOP, ROW = 186, 13
+HISTORY_TOP, ROW = 188, 13
 DAMAGE = "flipped", "erased"
+KEY = (
+    Entry(RED, "X", "wrong bit, or failing check"),
+    Entry(GOLD, "^", "unknown bit; a check counts its unknowns"),
+)
 
 
 class BreakTheDecoder(LiveFigure):
@@ -86,7 +92,7 @@ class BreakTheDecoder(LiveFigure):
         last = self.last(run)
         wrong, unknown = run.bits[last].sum(), (run.llr[last] == 0).sum()
         if not run.converged[last]:
-            left = [f"{wrong} wrong"] * bool(wrong) + [f"{unknown} unknown"] * bool(unknown)
+            left = [f"{n} {kind}" for n, kind in [(wrong, "wrong"), (unknown, "unknown")] if n]
             return f"still {' and '.join(left)} in round {last}", RED
         if wrong:
             return f"a wrong codeword in round {last}, {wrong} bits away", RED
@@ -101,11 +107,11 @@ class BreakTheDecoder(LiveFigure):
 
     def draw(self, pens: Pens, run: DecodingTrace, step: int) -> None:
         pen = pens["page"]
-        pen.text((4, 443), "Click a bit to flip it, again to erase it", MUTED, 13, align="left")
         text, color = self.outcome(run)
-        pen.text((754, 443), text, color, 14, align="right", bold=True)
+        title(pen, text.capitalize(), color=color)
+        note(pen, (752, 441), "click a bit to flip it, and again to erase it", "right")
         for y, name in (RECEIVED[0, 1], "got"), (BITS[0, 1], "now"), (CHECKS[0, 1], "check"):
-            pen.text((4, y), name, MUTED, 12, align="left")
+            note(pen, (MARGIN, y), name)
         draw_bits(pen, RECEIVED, run.llr[0], "s")
         for i, place in enumerate(RECEIVED):
             pen.button(i, place, PITCH)
@@ -127,25 +133,25 @@ class BreakTheDecoder(LiveFigure):
         pen.points(CHECKS[unknown == 1], GOLD, "s", size=19, edge=INK, width=1)
         for place, count in zip(CHECKS[unknown > 0], unknown[unknown > 0]):
             pen.text(place, count, PAPER if count == 1 else INK, 13, bold=True)
-        pen.text(
-            (400, 213), "✖ wrong bit, or failing check", RED, 12, align="right", offset=(-20, 0)
-        )
-        pen.text((400, 213), "▲ unknown bit; a check counts its unknowns", GOLD, 12, align="left")
+        legend(pen, (COLUMNS[0] - 11, 212), KEY)
 
     def draw_history(self, pen: Pen, run: DecodingTrace, step: int) -> None:
         heights = HISTORY_TOP - ROW * np.arange(ROUNDS + 1)
         left, right = COLUMNS[[0, -1]] + (-PITCH / 2, PITCH / 2)
-        pen.lines([[(left, y), (right, y)] for y in heights[: self.last(run) + 1]], FAINT, 1)
+        rules = [[(left, y), (right, y)] for y in heights]
+        pen.lines(rules[: self.last(run) + 1], FAINT, 1)
+        pen.lines(rules[self.last(run) + 1 :], FAINT, 1.5, dash=DOTTED)  # it has stopped by then
         pen.line([(left + 6, heights[step]), (right - 6, heights[step])], MUTED, ROW, alpha=0.18)
         cells = np.stack(np.meshgrid(COLUMNS, heights[: self.last(run) + 1]), axis=-1)
         llr = run.llr[: len(cells)]
         pen.points(cells[llr < 0], RED, "X", size=11)
         pen.points(cells[llr == 0], GOLD, "^", size=10)
-        pen.text((12, heights[6]), "round", MUTED, 12, angle=90)
+        pen.text((14, heights[6]), "round", size=13, angle=90)
+        pen.text((24, 14), "bit", size=13, align="left")
         for t in range(0, ROUNDS + 1, 4):
-            pen.text((38, heights[t]), t, MUTED, 12, align="right")
+            note(pen, (44, heights[t]), t, "right")
         for i in range(0, CODE.n, 5):
-            pen.text((COLUMNS[i], 11), i, MUTED, 12)
+            note(pen, (COLUMNS[i], 14), i, "center")
 
 
 def as_places(bits: object, name: str) -> tuple[int, ...]:

@@ -9,8 +9,15 @@ from bpgeom.figures.live.page import Page
 from bpgeom.figures.live.palette import BLUE, RED
 from bpgeom.figures.live.pen import DASHED
 from bpgeom.figures.parts import triangle
+from bpgeom.figures.parts.legend import Entry, legend
+from bpgeom.figures.parts.lettering import MARGIN, letter, rounded, title
 from bpgeom.geometry.divergences import KL
 from bpgeom.geometry.shapes import kl_ball
+
+KEY = (
+    Entry(BLUE, "line", "left ball: D(r, c) ≤ radius"),
+    Entry(RED, "dashed", "right ball: D(c, r) ≤ radius"),
+)
 
 
 def log_coordinates(distributions: Array) -> Array:
@@ -20,10 +27,11 @@ def log_coordinates(distributions: Array) -> Array:
 def bent(outline: Array) -> Array:
     """Near a side of the triangle, a short straight piece is a long curve in logs. Add points."""
     long = np.abs(np.diff(log_coordinates(outline), axis=0)).max(axis=1) > 0.5
-    pieces = zip(outline, outline[1:], np.where(long, 40, 1))
-    return np.vstack(
-        [*(np.linspace(a, b, n, endpoint=False) if n > 1 else a for a, b, n in pieces), outline[-1]]
-    )
+    pieces = [
+        np.linspace(start, end, 40, endpoint=False) if is_long else start
+        for start, end, is_long in zip(outline, outline[1:], long)
+    ]
+    return np.vstack([*pieces, outline[-1]])
 
 
 class BregmanBalls(LiveFigure):
@@ -43,27 +51,32 @@ class BregmanBalls(LiveFigure):
     def controls(self) -> Settings:
         return {"radius": slider("radius", 0.2, 0.01, 0.6, 0.01), "center": (0.5, 0.3, 0.2)}
 
+    def adjust(self, changes: Settings) -> Settings:
+        if "center" in changes:
+            return changes | {"center": triangle.as_distribution(changes["center"], "center")}
+        return changes
+
     def drag(self, key: str, point: Array) -> None:
         if key == "logs":
             point = triangle.to_plane(KL().to_primal(np.append(0, point)))
         self.update(center=tuple(triangle.kept_inside(point)))
 
     def compute(self) -> tuple[Array, Array, Array]:
-        c = triangle.checked(self["center"], "center")
+        c = np.array(self["center"])
         return c, bent(kl_ball(c, self["radius"], "left")), kl_ball(c, self["radius"], "right")
 
     def describe(self, run: tuple[Array, Array, Array]) -> str:
         center, left, right = run
         return (
-            f"Radius {self['radius']:.2f} about {triangle.rounded(center)}. The least probability "
+            f"Radius {self['radius']:.2f} about {rounded(center)}. The least probability "
             f"is {left.min():.3f} in the left ball and {right.min():.3f} in the right."
         )
 
     def layout(self, page: Page) -> None:
-        page.canvas("primal", (0, 56, 400, 320), (-2.25, 2.25), (-1.9, 1.85))
+        page.canvas("primal", (0, 36, 400, 334), (-2.25, 2.25), (-1.9, 1.85))
         limits = {"xlim": (-6, 6), "ylim": (-6, 6), "xticks": [-5, 0, 5], "yticks": [-5, 0, 5]}
         labels = {"xlabel": "θ₁ = ln(q₁/q₀)", "ylabel": "θ₂ = ln(q₂/q₀)"}
-        page.plot("dual", (465, 84, 280, 280), title="Log coordinates", **limits, **labels)
+        page.plot("dual", (462, 82, 288, 288), title="Log coordinates", **limits, **labels)
 
     def draw(self, pens: Pens, run: tuple[Array, Array, Array], step: int) -> None:
         center, left, right = run
@@ -74,8 +87,6 @@ class BregmanBalls(LiveFigure):
                 pens[panel].fill(view(ball), color, 0.12)
                 pens[panel].line(view(ball), color, 2.5, dash=dash)
             pens[panel].handle(key, view(center))
-            pens[panel].text(view(center), "c", size=16, offset=(17, 8), bold=True)
-        page = pens["page"]
-        page.text((16, 376), "Probabilities", align="left")
-        page.text((200, 18), "solid: left ball, D(r, c) ≤ radius", BLUE, 15, bold=True)
-        page.text((570, 18), "dashed: right ball, D(c, r) ≤ radius", RED, 15, bold=True)
+            letter(pens[panel], view(center), "c", offset=(17, 8))
+        title(pens["page"], "Probabilities")
+        legend(pens["page"], (MARGIN, 14), KEY)

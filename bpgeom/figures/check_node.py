@@ -12,10 +12,13 @@ from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
 from bpgeom.figures.live.palette import BP, FAINT, GOLD, INK, MUTED, PAPER, PURPLE
 from bpgeom.figures.live.pen import DASHED, Pen
+from bpgeom.figures.parts.legend import Entry, legend_above
+from bpgeom.figures.parts.lettering import letter, minus, title
+from bpgeom.figures.parts.settings import within
 
 REACH = 8
 GRID = np.linspace(-REACH, REACH, 161)
-CHECK, LISTENER = np.array([165, 200]), np.array([165, 75])
+CHECK, LISTENER = np.array([175, 185]), np.array([175, 60])
 
 
 class Answers(NamedTuple):
@@ -48,6 +51,9 @@ class CheckNode(LiveFigure):
             "first": 3.0,
         }
 
+    def adjust(self, changes: Settings) -> Settings:
+        return within(changes, "first", -REACH, REACH, f"an LLR from -{REACH} to {REACH}")
+
     def drag(self, key: str, point: Array) -> None:
         self.update(first=round(float(np.clip(point[0], -REACH, REACH)), 1))
 
@@ -65,8 +71,8 @@ class CheckNode(LiveFigure):
     def layout(self, page: Page) -> None:
         ticks, limits = range(-8, 9, 4), (-REACH - 0.5, REACH + 0.5)
         axes = page.plot(
-            "rule", (405, 55, 335, 330), xlim=limits, ylim=limits, xticks=ticks, yticks=ticks,
-            xlabel="LLR of the first input", ylabel="the check's answer",
+            "rule", (405, 50, 345, 320), xlim=limits, ylim=limits, xticks=ticks, yticks=ticks,
+            xlabel="LLR of the first input", ylabel="the check's answer", title="The rule",
         )  # fmt: skip
         axes.axhline(0, color=FAINT, linewidth=1)
         axes.axvline(0, color=FAINT, linewidth=1)
@@ -76,27 +82,23 @@ class CheckNode(LiveFigure):
         pen = pens["rule"]
         pen.line(np.column_stack([GRID, run.approximate[:-1]]), PURPLE, 2, dash=DASHED)
         pen.line(np.column_stack([GRID, run.exact[:-1]]), BP.color, 3)
-        corner, align = (
-            (REACH, "right") if self["rest"] < 0 and self["count"] % 2 else (-REACH, "left")
-        )
-        pen.text((corner, 7.5), "━ tanh rule", BP.color, align=align)
-        pen.text((corner, 6.4), "┅ min-sum", PURPLE, align=align)
+        rules = Entry(BP.color, "line", "tanh rule"), Entry(PURPLE, "dashed", "min-sum")
+        legend_above(pens["page"], pen, rules)
         pen.pickable("anywhere")
         pen.handle("first", (self["first"], run.exact[-1]), GOLD)
 
     def draw_node(self, pen: Pen, answer: float) -> None:
+        title(pen, "A check and its bits")
         count = self["count"] + 1
         across = (np.arange(count) - (count - 1) / 2) * min(130, 45 * 6 / (count - 1))
-        speakers = np.column_stack([CHECK[0] + across, np.full(count, 320)])
+        speakers = np.column_stack([CHECK[0] + across, np.full(count, 310)])
         for i, place in enumerate(speakers):
             color, llr = (MUTED, self["rest"]) if i else (GOLD, self["first"])
             pen.arrow(place, CHECK, color, gap=26)
-            pen.text(place, f"{llr:z.1f}".replace("-", "−"), color, offset=(0, 30), bold=not i)
+            pen.text(place, minus(f"{llr:z.1f}"), color, offset=(0, 30), bold=not i)
         pen.arrow(CHECK, LISTENER, BP.color, 3, gap=18)
         pen.points([*speakers, LISTENER], PAPER, size=30, edge=INK)
         pen.points(CHECK, FAINT, "s", size=34, edge=INK)
-        pen.text(CHECK, "+", size=20)
-        text = f"{answer:z.2f}".replace("-", "−")
-        pen.text(
-            (CHECK + LISTENER) / 2, text, BP.color, 16, align="left", offset=(12, 0), bold=True
-        )
+        letter(pen, CHECK, "+")
+        text, middle = minus(f"{answer:z.2f}"), (CHECK + LISTENER) / 2
+        pen.text(middle, text, BP.color, align="left", offset=(12, 0), bold=True)

@@ -1,5 +1,6 @@
 """Choose regions on a grid, and see their region graph, counting numbers and error."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
@@ -11,9 +12,9 @@ from bpgeom.figures.live.controls import choice, slider
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
 from bpgeom.figures.live.palette import BP, KIKUCHI, MEAN_FIELD
-from bpgeom.figures.live.pen import Pen
+from bpgeom.figures.parts.lettering import minus, title
 from bpgeom.figures.parts.region_maps import draw_grid, draw_region_graph
-from bpgeom.figures.parts.shapes import rectangle
+from bpgeom.figures.parts.shapes import draw_bar
 from bpgeom.graphs.factor_graph import FactorGraph
 from bpgeom.inference.comparison import GRID_MODELS, SIDE, TOLERANCE, Error, baseline, error
 from bpgeom.inference.generalized_bp import generalized_bp
@@ -48,8 +49,14 @@ def every(rows: int, columns: int) -> Settings:
     return {"shape": (rows, columns), "chosen": chosen}
 
 
+def as_blocks(blocks: Any) -> tuple[Block, ...]:
+    if not isinstance(blocks, Iterable):
+        raise ValueError(f"chosen must be a list of (top, left, rows, columns); got {blocks!r}.")
+    return tuple(sorted(set(map(as_block, blocks))))
+
+
 def as_block(block: Any) -> Block:
-    if np.shape(block) != (4,):
+    if np.array(block, object).shape != (4,):
         raise ValueError(f"Give each block as (top, left, rows, columns); got {block!r}.")
     top, left = (as_count(n, "A block's top or left", 0, SIDE - 1) for n in block[:2])
     rows = as_count(block[2], "A block's rows", 1, SIDE - top)
@@ -70,7 +77,9 @@ def solved(model: str, coupling: float, chosen: tuple[Block, ...]) -> Choice:
 
 
 def in_words(size: float) -> str:
-    return f"{size:.2g}" if size > SMALLEST else "not converged" if np.isnan(size) else "below 10⁻⁸"
+    if np.isnan(size):
+        return "not converged"
+    return f"{size:.2g}" if size > SMALLEST else "below 10⁻⁸"
 
 
 class ChooseRegions(LiveFigure):
@@ -102,7 +111,7 @@ class ChooseRegions(LiveFigure):
 
     def adjust(self, changes: Settings) -> Settings:
         if "chosen" in changes:
-            return changes | {"chosen": tuple(sorted(set(map(as_block, changes["chosen"]))))}
+            return changes | {"chosen": as_blocks(changes["chosen"])}
         return changes
 
     def click(self, cell: tuple[int, int]) -> None:
@@ -122,32 +131,24 @@ class ChooseRegions(LiveFigure):
         )
 
     def layout(self, page: Page) -> None:
-        page.canvas("grid", (14, 262, 176, 176), (-0.35, SIDE - 0.65), (0.65 - SIDE, 0.35))
+        page.canvas("grid", (8, 256, 174, 174), (-0.35, SIDE - 0.65), (0.65 - SIDE, 0.35))
         bars = {"xscale": "log", "xlim": (SMALLEST, 200), "xticks": [1e-8, 1e-4, 1], "yticks": []}
-        for name, left, title in [
+        for name, left, heading in [
             ("marginal", 312, "Largest error in a marginal"),
             ("log_z", 548, "Size of the error in ln Z"),
         ]:
-            page.plot(name, (left, 296, 204, 116), ylim=(2.6, -0.6), title=title, **bars)
+            page.plot(name, (left, 290, 204, 140), ylim=(2.6, -0.6), title=heading, **bars)
 
     def draw(self, pens: Pens, run: Choice, step: int) -> None:
         page = pens["page"]
-        page.text(
-            (14, 448), "Click to add or remove a {} × {}".format(*self["shape"]), align="left"
-        )
+        title(page, "Click to add or remove a {} × {}".format(*self["shape"]))
         draw_grid(pens["grid"], run.graph, map(spins_of, self["chosen"]))
         for row, column in CELLS:
             pens["grid"].button((row, column), (column + 0.5, -row - 0.5), 46)
         for row, ((color, _, name), found) in enumerate(zip(STYLES, run.errors)):
-            pens["marginal"].text((SMALLEST, row), name, color, 13, align="right", offset=(-8, 0))
-            draw_bar(pens["marginal"], row, color, found.marginal)
-            draw_bar(pens["log_z"], row, color, abs(found.log_z))
-        heading = f"Region graph: the counting numbers sum to {run.total}".replace("-", "−")
-        page.text((14, 244), heading, align="left")
+            bars = ("marginal", name, found.marginal), ("log_z", "", abs(found.log_z))
+            for panel, label, size in bars:
+                span = SMALLEST, np.fmax(size, SMALLEST)
+                draw_bar(pens[panel], row, span, color, label, in_words(size))
+        title(page, minus(f"Region graph: the counting numbers sum to {run.total}"), top=228)
         draw_region_graph(page, run.regions)
-
-
-def draw_bar(pen: Pen, row: int, color: str, size: float) -> None:
-    end = np.fmax(size, SMALLEST)
-    pen.fill(rectangle(SMALLEST, end, row - 0.35, row + 0.35), color)
-    pen.text((end, row), in_words(size), size=12, align="left", offset=(5, 0))

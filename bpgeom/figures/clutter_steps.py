@@ -10,14 +10,20 @@ from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
 from bpgeom.figures.live.palette import BLUE, FAINT, GOLD, INK, MUTED, PURPLE, RED
 from bpgeom.figures.live.pen import DASHED, Pen
-from bpgeom.figures.parts.normals import short
+from bpgeom.figures.parts.legend import Entry, legend, legend_above
+from bpgeom.figures.parts.lettering import MARGIN, caption, minus, normal, title
+from bpgeom.figures.parts.settings import replaced, within
 from bpgeom.gaussian.expectation_propagation import EPResult, Visit, expectation_propagation
 from bpgeom.gaussian.factors import Clutter, exact_moments
 from bpgeom.gaussian.quadrature import Moments, Normal
 
 PRIOR, SWEEPS, REACH = Normal(0, 100), 4, 14
 X = np.linspace(-REACH, REACH, 281)
-KEY = ("cavity", MUTED), ("tilted", GOLD), ("matched", PURPLE)
+KEY = (
+    Entry(MUTED, "dashed", "cavity"),
+    Entry(GOLD, "shaded", "tilted"),
+    Entry(PURPLE, "line", "matched"),
+)
 
 
 class ClutterRun(NamedTuple):
@@ -57,15 +63,12 @@ class ClutterSteps(LiveFigure):
         }
 
     def adjust(self, changes: Settings) -> Settings:
-        y = as_floats(changes.get("y", self["y"]), "y")
-        if y.ndim != 1 or not y.size or not (np.abs(y) <= REACH).all():
-            raise ValueError(f"y must be a list of one or more readings from −{REACH} to {REACH}.")
-        return changes
+        count = max(1, as_floats(changes.get("y", ()), "y").size)
+        meaning = f"a list of one or more readings from -{REACH} to {REACH}"
+        return within(changes, "y", -REACH, REACH, meaning, (count,))
 
     def drag(self, key: int, point: Array) -> None:
-        y = list(self["y"])
-        y[key] = round(float(np.clip(point[0], -10, 10)), 2)
-        self.update(y=tuple(y))
+        self.update(y=replaced(self["y"], key, round(float(np.clip(point[0], -10, 10)), 2)))
 
     def compute(self) -> ClutterRun:
         factors = [Clutter(y, self["weight"]) for y in self["y"]]
@@ -82,24 +85,23 @@ class ClutterSteps(LiveFigure):
 
     def describe(self, run: ClutterRun) -> str:
         return (
-            f"EP after sweep {run.ep.iterations}: {short(run.ep.visits[-1].posterior)}. "
-            f"Exact moments: {short(run.exact.matched)}."
+            f"EP after sweep {run.ep.iterations}: {normal(*run.ep.visits[-1].posterior)}. "
+            f"Exact moments: {normal(*run.exact.matched)}."
         )
 
     def layout(self, page: Page) -> None:
-        for name, bottom in [("visit", 262), ("posterior", 58)]:
-            axes = page.plot(name, (14, bottom, 732, 146), xlim=(-REACH, REACH), ylim=(0, 1.06))
+        for name, bottom in [("visit", 264), ("posterior", 58)]:
+            axes = page.plot(name, (MARGIN, bottom, 744, 146), xlim=(-REACH, REACH), ylim=(0, 1.06))
             axes.set_yticks([])
             axes.spines["left"].set_visible(False)
 
     def draw(self, pens: Pens, run: ClutterRun, step: int) -> None:
         index, stage = divmod(min(step, 3 * len(run.ep.visits) - 1), 3)
         visit, page = run.ep.visits[index], pens["page"]
-        title = f"Sweep {index // len(run.factors) + 1}, reading {visit.factor + 1}"
-        page.text((14, 426), title, size=15, align="left", bold=True)
-        for i, (name, color) in enumerate(KEY[: stage + 1]):
-            page.text((520 + 90 * i, 426), name, color, bold=True)
-        page.text((380, 14), self.draw_visit(pens["visit"], run, visit, stage), size=15)
+        title(page, "One visit")
+        legend(page, (490, 421), KEY[: stage + 1])
+        lead = f"Sweep {index // len(run.factors) + 1}, reading {visit.factor + 1}"
+        caption(page, lead, self.draw_visit(pens["visit"], run, visit, stage))
 
         before = run.ep.visits[index - 1].posterior if index else PRIOR
         q, pen = visit.posterior if stage == 2 else before, pens["posterior"]
@@ -108,16 +110,18 @@ class ClutterSteps(LiveFigure):
         shade(pen, run.density / top, FAINT, 0.8)
         pen.line(np.c_[X, run.density / top], INK, 1.5)
         pen.line(np.c_[X, heights / top], BLUE, 3)
-        page.text((14, 218), f"EP: {short(q)}", BLUE, align="left", bold=True)
-        exact = f"shaded: the exact posterior, with the moments of {short(run.exact.matched)}"
-        page.text((746, 218), exact, align="right")
+        title(page, "The posterior", top=204)
+        ep = Entry(BLUE, "line", f"EP: {normal(*q)}")
+        exact = Entry(MUTED, "shaded", f"exact, with the moments of {normal(*run.exact.matched)}")
+        legend(page, (175, 215), [ep])
+        legend_above(page, pen, [exact])
         for k, factor in enumerate(run.factors):
             pen.handle(k, (factor.y, 0), GOLD if k == visit.factor else MUTED)
 
     def draw_visit(self, pen: Pen, run: ClutterRun, visit: Visit, stage: int) -> str:
         """Draw the upper panel, and say what this stage does."""
         if visit.cavity is None or visit.matched is None:
-            pen.text((0, 0.5), "The cavity has no positive variance.", RED, 16, bold=True)
+            pen.text((0, 0.5), "The cavity has no positive variance.", RED, bold=True)
             return "Nothing can be integrated, so this site stays as it is."
         factor = run.factors[visit.factor]
         cavity, matched = np.exp(visit.cavity.log(X)), np.exp(visit.matched.log(X))
@@ -129,9 +133,9 @@ class ClutterSteps(LiveFigure):
         pen.line(np.c_[X, cavity / top], MUTED, 2, dash=DASHED)
         if stage == 2:
             pen.line(np.c_[X, matched / top], PURPLE, 3)
-        damped = ", and move part of the way there" if self["damping"] else ""
+        damped = ", then damp" if self["damping"] else ""
         return [
-            f"Divide out this reading's site: the cavity is {short(visit.cavity)}",
-            f"Multiply by the true factor for y = {factor.y:g}".replace("-", "−"),
-            f"Keep the mean and the variance: {short(visit.matched)}{damped}",
+            f"Divide out this reading's site: the cavity is {normal(*visit.cavity)}",
+            minus(f"Multiply by the true factor for y = {factor.y:g}"),
+            f"Keep the mean and the variance: {normal(*visit.matched)}{damped}",
         ][stage]

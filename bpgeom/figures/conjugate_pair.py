@@ -6,6 +6,9 @@ from bpgeom.arrays import Array
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
 from bpgeom.figures.live.palette import BLUE, GREEN, INK
+from bpgeom.figures.parts.legend import Entry, legend
+from bpgeom.figures.parts.lettering import letter, minus
+from bpgeom.figures.parts.settings import within
 from bpgeom.figures.parts.tangents import FUNCTIONS, Gap, draw_gap, gap, graph
 from bpgeom.geometry.divergences import LogPartition
 
@@ -16,7 +19,7 @@ POINT_WITH_SLOPE = {"ρ": "r", "θ": "q"}
 
 
 class ConjugatePair(LiveFigure):
-    """The settings `r` and `q` lie between 0 and 1."""
+    """The settings `r` and `q` lie from 0.04 to 0.96, which keeps their slopes in view."""
 
     alt = (
         "Left, the negative entropy with its tangent at q and the gap at r. Right, the log "
@@ -32,13 +35,18 @@ class ConjugatePair(LiveFigure):
     def controls(self) -> Settings:
         return {"r": 0.3, "q": 0.8}
 
+    def adjust(self, changes: Settings) -> Settings:
+        for name in "rq":
+            changes = within(changes, name, 0.04, 0.96, "a probability from 0.04 to 0.96")
+        return changes
+
     def drag(self, key: str, point: Array) -> None:
         x = PARTITION.to_dual(point[:1])[0] if key in POINT_WITH_SLOPE else point[0]
         self.update(**{POINT_WITH_SLOPE.get(key, key): float(np.clip(x, 0.04, 0.96))})
 
     def compute(self) -> tuple[Gap, Gap]:
         r, q = self["r"], self["q"]
-        rho, theta = ENTROPY.to_dual(ENTROPY.point([[r], [q]], "each of r and q"))[:, 0]
+        rho, theta = ENTROPY.to_dual(np.array([[r], [q]]))[:, 0]
         return gap(ENTROPY, r, q), gap(PARTITION, theta, rho)
 
     def describe(self, run: tuple[Gap, Gap]) -> str:
@@ -49,12 +57,14 @@ class ConjugatePair(LiveFigure):
         )
 
     def layout(self, page: Page) -> None:
-        title = "f: negative entropy"
-        page.plot("f", (56, 76, 300, 290), xlim=(0, 1), ylim=(-3.4, 0.6), title=title)
-        page.panels["f"].set(xlabel="probability", yticks=[-3, -2, -1, 0], xticks=[0, 0.5, 1])
-        title = "f*: log partition function"
-        page.plot("f*", (440, 76, 300, 290), xlim=(-3.5, 3.5), ylim=(-0.6, 3.4), title=title)
-        page.panels["f*"].set(xlabel="slope of f: the log odds", yticks=[0, 1, 2, 3])
+        page.plot(
+            "f", (56, 76, 300, 294), xlim=(0, 1), ylim=(-3.4, 0.6), xticks=[0, 0.5, 1],
+            yticks=[-3, -2, -1, 0], xlabel="probability", title="f: negative entropy",
+        )  # fmt: skip
+        page.plot(
+            "f*", (444, 76, 300, 294), xlim=(-3.5, 3.5), ylim=(-0.6, 3.8), yticks=[0, 1, 2, 3],
+            xlabel="slope of f: the log odds", title="f*: log partition function",
+        )  # fmt: skip
 
     def draw(self, pens: Pens, run: tuple[Gap, Gap], step: int) -> None:
         primal, dual = run
@@ -63,13 +73,16 @@ class ConjugatePair(LiveFigure):
         intercept = (0, -dual.top[1])
         pens["f"].points(intercept, GREEN, "D", size=8)
         below = (9, -13 + 14 * min(primal.slope, 0))  # clear of a falling tangent
-        pens["f"].text(intercept, "−f*(θ)", GREEN, 15, align="left", offset=below, bold=True)
+        pens["f"].text(intercept, "−f*(θ)", GREEN, align="left", offset=below, bold=True)
         for panel, each, names in ("f", primal, "rq"), ("f*", dual, "θρ"):
             draw_gap(pens[panel], each, BLUE, f"{each.size:.3f}")
             for name, point in zip(names, [each.top, each.touch]):
                 color = GREEN if name in "qθ" else INK
-                pens[panel].text(point, name, color, 17, offset=(-4, 22), bold=True)
+                letter(pens[panel], point, name, color, (-4, 22))
                 pens[panel].handle(name, point, color)
-        slope = f"{primal.slope:z.2f}".replace("-", "−")
-        pens["page"].text((206, 16), f"the tangent at q has slope θ = {slope}", BLUE)
-        pens["page"].text((590, 16), f"the tangent at ρ has slope r = {dual.slope:.2f}", BLUE)
+        tangents = {
+            56: minus(f"the tangent at q has slope θ = {primal.slope:z.2f}"),
+            444: f"the tangent at ρ has slope r = {dual.slope:.2f}",
+        }
+        for left, name in tangents.items():
+            legend(pens["page"], (left, 14), [Entry(BLUE, "dashed", name)])

@@ -10,7 +10,9 @@ from bpgeom.figures.live.controls import slider
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
 from bpgeom.figures.live.palette import BP, MUTED, RED
-from bpgeom.figures.parts.shapes import tint
+from bpgeom.figures.parts.legend import Entry, legend
+from bpgeom.figures.parts.lettering import MARGIN, title
+from bpgeom.figures.parts.shapes import closed, rectangle, tint
 from bpgeom.graphs.pictures import as_picture, flip, pixel_fields, shapes
 from bpgeom.inference.spin_grid import flood_grid
 
@@ -35,7 +37,7 @@ class Denoising(LiveFigure):
         "Three pictures: shapes speckled with noise, BP's belief for each pixel, and the likelier "
         "value of each pixel with the remaining errors marked."
     )
-    size = (760, 320)
+    size = (760, 300)
     presets = {
         "Well matched": {"coupling": 0.7},
         "No prior": {"coupling": 0.0},
@@ -51,10 +53,16 @@ class Denoising(LiveFigure):
             "picture": shapes(),
         }
 
+    def adjust(self, changes: Settings) -> Settings:
+        if "picture" not in changes:
+            return changes
+        picture = as_picture(changes["picture"])
+        if picture.size > MOST_PIXELS:
+            raise ValueError(f"The figure takes up to {MOST_PIXELS:,} pixels: crop the picture.")
+        return changes | {"picture": picture}
+
     def compute(self) -> Run:
         truth = as_picture(self["picture"])
-        if truth.size > MOST_PIXELS:
-            raise ValueError(f"The figure takes up to {MOST_PIXELS:,} pixels: crop the picture.")
         seen = flip(truth, self["noise"], np.random.default_rng(0))
         fields = pixel_fields(seen, self["noise"])
         return Run(truth, seen, flood_grid(fields, self["coupling"], ROUNDS))
@@ -70,7 +78,7 @@ class Denoising(LiveFigure):
 
     def layout(self, page: Page) -> None:
         for k, name in enumerate(PANELS):
-            page.canvas(name, (12 + 252 * k, 44, 232, 232), (-1.01, 1.01), (-1.01, 1.01))
+            page.canvas(name, (MARGIN + 253 * k, 32, 238, 238), (-1.01, 1.01), (-1.01, 1.01))
 
     def draw(self, pens: Pens, run: Run, step: int) -> None:
         decided = run.decisions(step) if step else run.seen  # at the start every belief is ½
@@ -78,14 +86,15 @@ class Denoising(LiveFigure):
         tints = [tint(BP.color, each) for each in (run.seen, run.beliefs[step], decided)]
         tints[2][wrong] = (*to_rgb(RED), 1)
         titles = ["What is seen", f"Beliefs after round {step}", "The likelier value"]
-        notes = [
-            (f"{np.sum(run.seen != run.truth)} pixels flipped", MUTED),
-            ("the deeper, the surer of a 1", MUTED),
-            (f"■ {wrong.sum()} pixels wrong", RED),
+        keys = [
+            Entry(BP.color, "s", f"seen as 1 ({np.sum(run.seen != run.truth)} pixels flipped)"),
+            Entry(BP.color, "shaded", "the stronger, the surer of a 1"),
+            Entry(RED, "s", f"{wrong.sum()} pixels wrong"),
         ]
         y, x = np.array(run.truth.shape) / max(run.truth.shape)
-        for k, name in enumerate(PANELS):
-            pens[name].image(tints[k], (-x, x, -y, y))
-            pens[name].line([(-x, -y), (x, -y), (x, y), (-x, y), (-x, -y)], MUTED, 1)
-            pens["page"].text((128 + 252 * k, 296), titles[k], size=15)
-            pens["page"].text((128 + 252 * k, 24), *notes[k])
+        for name, pixels, heading, key in zip(PANELS, tints, titles, keys):
+            pen, left = pens[name], pens[name].area[0]
+            pen.image(pixels, (-x, x, -y, y))
+            pen.line(closed(rectangle(-x, x, -y, y)), MUTED, 1)
+            title(pens["page"], heading, left)
+            legend(pens["page"], (left - 4, 16), [key])

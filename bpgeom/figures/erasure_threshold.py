@@ -17,10 +17,14 @@ from bpgeom.codes.linear_code import LinearCode
 from bpgeom.figures.live.controls import choice, slider
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
-from bpgeom.figures.live.palette import BP, GOLD, GREEN, INK, MUTED, RED
+from bpgeom.figures.live.palette import BP, GOLD, GREEN, INK, MUTED, RED, Style
+from bpgeom.figures.parts.curves import draw_staircase, numbered
+from bpgeom.figures.parts.legend import Entry, legend_above
+from bpgeom.figures.parts.lettering import note, title
 
 ROUNDS, LENGTH, TOP = 50, 1000, 0.56
 GRID = np.linspace(0, TOP, 81)
+ONE_CODE = Style(GOLD, "^", "one code")
 
 
 @cache
@@ -80,30 +84,27 @@ class ErasureThreshold(LiveFigure):
     def layout(self, page: Page) -> None:
         limits, ticks = (-0.01, TOP), [0, 0.1, 0.2, 0.3, 0.4, 0.5]
         axes = page.plot(
-            "map", (62, 55, 310, 305), xlim=limits, ylim=limits, xticks=ticks, yticks=ticks,
+            "map", (62, 50, 310, 320), xlim=limits, ylim=limits, xticks=ticks, yticks=ticks,
             xlabel="share of messages erased now", ylabel="share erased one round later",
         )  # fmt: skip
         axes.plot([0, TOP], [0, TOP], color=MUTED, linewidth=1)
         page.plot(
-            "time", (440, 55, 305, 305), xlim=(-0.5, ROUNDS + 0.5), ylim=limits, yticks=ticks,
-            xlabel="round",
+            "time", (440, 50, 305, 320), xlim=(-0.5, ROUNDS + 0.5), ylim=limits, yticks=ticks,
+            xlabel="round", title="Share erased",
         )  # fmt: skip
 
     def draw(self, pens: Pens, run: Evolution, step: int) -> None:
         below = self["erased"] < run.threshold
         verdict = f"ε is {'below' if below else 'above'} the threshold, {run.threshold:.4f}"
-        pens["page"].text((62, 383), verdict, GREEN if below else RED, align="left", bold=True)
+        title(pens["page"], verdict, 62, color=GREEN if below else RED)
 
         pen, shares = pens["map"], run.predicted[: step + 1]
         pen.line(np.column_stack([GRID, run.curve]), INK, 2)
-        corners = shares.repeat(2)
-        pen.line(np.column_stack([corners[:-1], corners[1:]]), BP.color, 1.5)
-        pen.points((shares[-1], shares[-1]), BP.color, BP.marker, size=10)
-        pen.text((0.01, 0.535), "on the diagonal, no progress", MUTED, 13, align="left")
+        draw_staircase(pen, shares)
+        note(pen, (0.49, 0.52), "on the diagonal, no progress", "right")
 
-        pen, rounds = pens["time"], np.arange(step + 1)
-        pen.line(np.column_stack([rounds, shares]), BP.color, 2.5)
-        pen.points((step, shares[-1]), BP.color, BP.marker, size=10)
-        pen.points(np.column_stack([rounds, run.observed[: step + 1]]), GOLD, "^", size=6)
-        pens["page"].text((440, 383), "━ predicted", BP.color, align="left")
-        pens["page"].text((745, 383), f"▲ one code, n = {LENGTH:,}", GOLD, align="right")
+        pen = pens["time"]
+        pen.line(numbered(shares), BP.color, 2.5)
+        pen.points((step, shares[-1]), BP.color, BP.marker, size=9)
+        pen.points(numbered(run.observed[: step + 1]), ONE_CODE.color, ONE_CODE.marker, size=6)
+        legend_above(pens["page"], pen, [Entry(BP.color, "line", "predicted"), ONE_CODE])

@@ -8,14 +8,17 @@ from bpgeom.figures.live.controls import choice
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
 from bpgeom.figures.live.palette import BLUE, GOLD, INK, MUTED
+from bpgeom.figures.live.pen import Pen
 from bpgeom.figures.parts.factor_graph import GraphDrawing
 from bpgeom.figures.parts.five_variables import FIVE_VARIABLES
-from bpgeom.figures.parts.shapes import rectangle
+from bpgeom.figures.parts.lettering import title
+from bpgeom.figures.parts.shapes import draw_bar, rectangle
 from bpgeom.figures.parts.working import number
 from bpgeom.graphs.examples import five_variable_tree
 from bpgeom.inference.flat_sum import Terms, flat_sum
 
 GRAPH = five_variable_tree()
+DRAWING = GraphDrawing(GRAPH, (8, 268, 400, 144), FIVE_VARIABLES, 34)
 COLORS = GOLD, BLUE  # of the two states
 
 
@@ -33,7 +36,6 @@ class FlatSum(LiveFigure):
     }
 
     def controls(self) -> Settings:
-        self.drawing = GraphDrawing(GRAPH, (8, 268, 400, 144), FIVE_VARIABLES, 34)
         evidence = [("none", ""), *((f"{i} = 1", i) for i in GRAPH.variables)]
         return {
             "variable": choice("marginal of", GRAPH.variables),
@@ -69,29 +71,11 @@ class FlatSum(LiveFigure):
         )
 
     def draw(self, pens: Pens, run: Terms, step: int) -> None:
-        page, plot, drawing, i = pens["page"], pens["terms"], self.drawing, self["variable"]
-        states, entries = run.states[:, GRAPH.index[i]], run.entries[step]
-        drawing.draw(page, variable_colors={i: COLORS[states[step]]})
-        for variable, state in zip(GRAPH.variables, run.states[step]):
-            page.text(drawing.variables[variable], f"= {state}", MUTED, offset=(0, 27))
-            page.button(variable, drawing.variables[variable], 36)
-        for name, entry in zip(GRAPH.names, entries):
-            page.text(drawing.factors[name], number(entry), offset=(0, 26), bold=True)
+        states = run.states[:, GRAPH.index[self["variable"]]]
+        self.draw_graph(pens["page"], run, step, COLORS[states[step]])
+        self.draw_totals(pens["page"], run, step)
 
-        working = " · ".join(map(number, entries)) + f" = {run.values[step]:g}"
-        page.text((450, 412), "This configuration", MUTED, 13, align="left")
-        ruled_out = "" if run.values[step] else ", ruled out"
-        page.text((450, 390), f"g = {working}{ruled_out}", INK, 15, align="left")
-        finished = step == len(run.values) - 1
-        page.text((450, 352), "Totals" if finished else "Totals so far", MUTED, 13, align="left")
-        for state, total in enumerate(run.totals[step]):
-            y, end, color = 326 - 30 * state, 508 + 0.34 * total, COLORS[state]
-            page.text((450, y), f"{i} = {state}", color, 15, align="left")
-            page.fill(rectangle(508, end, y - 10, y + 10), color)
-            share = f"  ({total / run.totals[-1].sum():.3f})" if finished else ""
-            page.text((end + 6, y), f"{total:g}{share}", color, 15, align="left")
-
-        columns = np.arange(len(run.values))
+        page, plot, columns = pens["page"], pens["terms"], np.arange(len(run.values))
         bars, visited = rectangle(columns - 0.4, columns + 0.4, 0, run.values), columns <= step
         for state, color in enumerate(COLORS):
             plot.fills(bars[(states == state) & visited], color)
@@ -99,6 +83,26 @@ class FlatSum(LiveFigure):
         for column, term in enumerate(run.values[visited]):
             if term:
                 plot.text((column, term), number(term), INK, 12, offset=(0, 9))
-        x, y = plot.to_page((step, 0))[0][0], 84 - 17 * GRAPH.index[i]
+        x, y = plot.to_page((step, 0))[0][0], 84 - 17 * GRAPH.index[self["variable"]]
         page.fill(rectangle(x - 10, x + 10, 6, 240), INK, 0.1)
         page.fill(rectangle(24, 750, y - 8, y + 8), BLUE, 0.12)
+
+    def draw_graph(self, page: Pen, run: Terms, step: int, color: str) -> None:
+        DRAWING.draw(page, variable_colors={self["variable"]: color})
+        for variable, state in zip(GRAPH.variables, run.states[step]):
+            page.text(DRAWING.variables[variable], f"= {state}", MUTED, offset=(0, 27))
+            page.button(variable, DRAWING.variables[variable], 36)
+        for name, entry in zip(GRAPH.names, run.entries[step]):
+            page.text(DRAWING.factors[name], number(entry), offset=(0, 26), bold=True)
+
+    def draw_totals(self, page: Pen, run: Terms, step: int) -> None:
+        working = " · ".join(map(number, run.entries[step])) + f" = {run.values[step]:g}"
+        ruled_out = "" if run.values[step] else ", ruled out"
+        title(page, "This configuration", 450)
+        page.text((450, 396), f"g = {working}{ruled_out}", align="left", bold=True)
+        finished = step == len(run.values) - 1
+        title(page, "Totals" if finished else "Totals so far", 450, 342)
+        for state, total in enumerate(run.totals[step]):
+            share = f"  ({total / run.totals[-1].sum():.3f})" if finished else ""
+            name, span = f"{self['variable']} = {state}", (504, 504 + 0.34 * total)
+            draw_bar(page, 326 - 30 * state, span, COLORS[state], name, f"{total:g}{share}")

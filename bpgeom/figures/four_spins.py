@@ -1,7 +1,6 @@
 """Flooding on four coupled spins: its one-number map, and its belief round by round."""
 
 from functools import lru_cache
-from numbers import Real
 
 import numpy as np
 
@@ -10,7 +9,11 @@ from bpgeom.figures.live.controls import slider
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
 from bpgeom.figures.live.palette import BP, EXACT, INK, MUTED, PAPER, PURPLE
-from bpgeom.figures.live.pen import DASHED, DOTTED
+from bpgeom.figures.live.pen import DOTTED
+from bpgeom.figures.parts.curves import draw_exact_level, draw_series, draw_staircase, numbered
+from bpgeom.figures.parts.legend import Entry, legend, legend_above
+from bpgeom.figures.parts.lettering import caption, minus
+from bpgeom.figures.parts.settings import within
 from bpgeom.graphs.examples import complete_graph
 from bpgeom.inference.elimination import exact
 from bpgeom.inference.four_spins import belief, fixed_points, messages, next_message, slope
@@ -52,10 +55,7 @@ class FourSpins(LiveFigure):
         }
 
     def adjust(self, changes: Settings) -> Settings:
-        start = changes.get("start", 0)
-        if not (isinstance(start, Real) and abs(float(start)) <= 1):
-            raise ValueError(f"start must be a number from -1 to 1; got {start!r}.")
-        return changes
+        return within(changes, "start", -1, 1, "a number from -1 to 1")
 
     def drag(self, key: str, point: Array) -> None:
         self.update(start=float(np.clip(point[0], -1, 1)))
@@ -69,7 +69,7 @@ class FourSpins(LiveFigure):
     def describe(self, run: Array) -> str:
         J, h = self["coupling"], self["field"]
         before, last = belief(run[-2:], h)
-        slopes = ", ".join(f"{round(s, 2) + 0:.2f}" for s in slope(fixed_points(J, h), J, h))
+        slopes = ", ".join(f"{s:z.2f}" for s in slope(fixed_points(J, h), J, h))
         return (
             f"P(+1) in rounds {ROUNDS - 1} and {ROUNDS}: {before:.3f}, {last:.3f}; "
             f"exact {exact_marginal(J, h):.3f}. Slope of F at each fixed point: {slopes}."
@@ -82,8 +82,8 @@ class FourSpins(LiveFigure):
             xlabel="message u", ylabel="next message", title="One round",
         )  # fmt: skip
         page.plot(
-            "belief", (432, 72, 312, 298), xlim=(0, ROUNDS), ylim=(0, 1),
-            xlabel="round", title="P(+1)",
+            "belief", (432, 72, 312, 298), xlim=(0, ROUNDS), ylim=(-0.04, 1.04),
+            xticks=range(0, ROUNDS + 1, 10), yticks=[0, 0.5, 1], xlabel="round", title="P(+1)",
         )  # fmt: skip
 
     def draw(self, pens: Pens, run: Array, step: int) -> None:
@@ -94,9 +94,8 @@ class FourSpins(LiveFigure):
             pen.line(np.column_stack([GRID, curve]), PURPLE, 2, dash=DOTTED)
         pen.line(np.column_stack([GRID, damping * GRID + (1 - damping) * curve]), PURPLE, 2.5)
         label = "damped F" if damping else "F"
-        pen.text((REACH, REACH), f"— {label}", PURPLE, align="right", offset=(0, 12), bold=True)
-        corners = run[: step + 1].repeat(2)
-        pen.line(np.column_stack([corners[:-1], corners[1:]]), BP.color, 1.2, alpha=0.8)
+        legend_above(pens["page"], pen, [Entry(PURPLE, "line", label)])
+        draw_staircase(pen, run[: step + 1])
         pen.line([(run[0], RAIL), (run[0], run[0])], BP.color, 1.5, dash=DOTTED)
         pen.handle("start", (run[0], RAIL), BP.color)
         side, align = (16, "left") if run[0] < 0.3 else (-16, "right")
@@ -104,17 +103,16 @@ class FourSpins(LiveFigure):
 
         rests = fixed_points(J, h)
         slopes = damping + (1 - damping) * slope(rests, J, h)
-        for u, gain in zip(rests, slopes):
-            pen.points((u, u), INK if abs(gain) < 1 else PAPER, "D", size=7, edge=INK)
-        pen.points((run[step], run[step]), BP.color, size=7)
-        listed = ",  ".join(f"{gain:+.2f}".replace("-", "−") for gain in slopes)
-        note = f"Fixed points: ◆ attracts, ◇ repels.   Slope of {label} there: {listed}"
-        pens["page"].text((68, 14), note, size=13, align="left")
+        points, attracts = np.column_stack([rests, rests]), abs(slopes) < 1
+        pen.points(points[attracts], INK, "D", size=7, edge=INK)
+        pen.points(points[~attracts], PAPER, "D", size=7, edge=INK)
+        kinds = Entry(INK, "D", "attracts"), Entry(INK, "D", "repels", hollow=True)
+        legend(pens["page"], (590, 14), kinds)
+        listed = minus(",  ".join(f"{gain:+.2f}" for gain in slopes))
+        caption(pens["page"], "Fixed points", f"Slope of {label} there: {listed}")
 
-        pen, truth = pens["belief"], exact_marginal(J, h)
-        path = np.column_stack([np.arange(step + 1), belief(run[: step + 1], h)])
-        pen.line([(0, truth), (ROUNDS, truth)], EXACT.color, 1.5, dash=DASHED)
-        pen.line(path, BP.color, 1.2)
-        pen.points(path, BP.color, size=5)
-        pens["page"].text((640, 382), f"BP {path[-1, 1]:.3f}", BP.color, align="right", bold=True)
-        pens["page"].text((744, 382), f"exact {truth:.3f}", align="right", bold=True)
+        pen, truth, beliefs = pens["belief"], exact_marginal(J, h), belief(run[: step + 1], h)
+        draw_exact_level(pen, truth)
+        draw_series(pen, numbered(beliefs), BP, width=1.3, size=5)
+        now = BP._replace(name=f"BP {beliefs[-1]:.3f}")
+        legend_above(pens["page"], pen, [now, Entry(EXACT.color, "dashed", f"exact {truth:.3f}")])

@@ -8,8 +8,10 @@ from bpgeom.arrays import Array
 from bpgeom.figures.live.controls import choice
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
-from bpgeom.figures.live.palette import BP, EXACT, KIKUCHI, MEAN_FIELD, MUTED, Style
-from bpgeom.figures.live.pen import DASHED
+from bpgeom.figures.live.palette import BP, KIKUCHI, MEAN_FIELD, Style
+from bpgeom.figures.parts.curves import draw_exact_level, draw_series
+from bpgeom.figures.parts.legend import legend
+from bpgeom.figures.parts.lettering import MARGIN, minus, note
 from bpgeom.inference.comparison import GRID_MODELS, MODELS, SIDE, baseline, error, solved_together
 from bpgeom.inference.regions import blocks
 
@@ -30,7 +32,7 @@ def errors(model: str) -> Errors:
 
 
 def signed(value: float) -> str:
-    return "not converged" if np.isnan(value) else f"{round(value, 4) + 0:+.4f}"
+    return "not converged" if np.isnan(value) else f"{value:+z.4f}"
 
 
 class GrowingCoupling(LiveFigure):
@@ -68,25 +70,22 @@ class GrowingCoupling(LiveFigure):
         )  # fmt: skip
         page.plot(
             "marginal", (438, 100, 310, 270), yscale="log", ylim=(SMALLEST / 2, 1.5), **across,
-            title="Largest error in a marginal",
+            yticks=[1e-6, 1e-4, 1e-2, 1], title="Largest error in a marginal",
         )  # fmt: skip
 
     def draw(self, pens: Pens, run: Errors, step: int) -> None:
-        pens["log_z"].line([(0, 0), (2, 0)], EXACT.color, 1.3, dash=DASHED)
+        draw_exact_level(pens["log_z"], 0)
         for k, (style, rows) in enumerate(run.items()):
             log_z, marginal = rows[: step + 1].T
             for name, values in ("log_z", log_z), ("marginal", marginal.clip(SMALLEST)):
                 curve = np.column_stack([COUPLINGS[: step + 1], values])
-                pens[name].line(curve, style.color, 2)
-                pens[name].points(curve, style.color, style.marker)
+                draw_series(pens[name], curve, style)
             numbers = signed(log_z[-1])
             if not np.isnan(log_z[-1]):
                 numbers = f"ln Z {numbers}, marginal {marginal[-1]:.5f}"
-            page, left = pens["page"], 20 + 250 * k
-            page.points((left, 34), style.color, style.marker, size=10)
-            label = f"{style.name}: errors"
-            page.text((left + 12, 34), label, style.color, align="left", bold=True)
-            page.text((left - 5, 13), numbers.replace("-", "−"), size=13, align="left")
+            left = MARGIN + 252 * k
+            legend(pens["page"], (left - 6, 34), [style._replace(name=f"{style.name}: errors")])
+            pens["page"].text((left, 14), minus(numbers), size=13, align="left")
         if any((rows[: step + 1, 1] < SMALLEST).any() for rows in run.values()):
             floor = "errors below 10⁻⁷ are drawn at 10⁻⁷"
-            pens["marginal"].text((1.25, 3 * SMALLEST), floor, MUTED, 12, align="right")
+            note(pens["marginal"], (1.25, 3 * SMALLEST), floor, "right")

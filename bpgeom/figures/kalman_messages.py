@@ -4,13 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpgeom.arrays import Array, as_floats
+from bpgeom.arrays import Array
 from bpgeom.figures.live.controls import slider, toggle
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
 from bpgeom.figures.live.palette import BLUE, FAINT, GOLD, GREEN, INK, MUTED, PAPER, PURPLE
 from bpgeom.figures.live.pen import DASHED, Pen
-from bpgeom.figures.parts.normals import short
+from bpgeom.figures.parts.legend import Entry, legend
+from bpgeom.figures.parts.lettering import caption, normal
+from bpgeom.figures.parts.settings import replaced, within
 from bpgeom.gaussian.kalman import KalmanResult, kalman
 from bpgeom.gaussian.messages import Evidence, Gaussian, Link, send_back, shrinkage
 from bpgeom.gaussian.quadrature import Normal
@@ -19,13 +21,13 @@ XLIM, LOW, HIGH = (-0.7, 3.7), -3.0, 7.0
 SUBSCRIPTS = "₁₂₃₄"
 FRAMES = [(kind, t) for t in range(4) for kind in ("predict", "update")]
 FRAMES += [("smooth", t) for t in (2, 1, 0)]
-KEY = {
-    "predicted": MUTED,
-    "observed": GOLD,
-    "filtered": BLUE,
-    "backward": PURPLE,
-    "smoothed": GREEN,
-}
+KEY = (
+    Entry(MUTED, "line", "predicted"),
+    Entry(GOLD, "line", "observed"),
+    Entry(BLUE, "line", "filtered"),
+    Entry(PURPLE, "line", "backward"),
+    Entry(GREEN, "line", "smoothed"),
+)
 
 
 class Chain(NamedTuple):
@@ -36,6 +38,19 @@ class Chain(NamedTuple):
 
 def scalar(belief: Gaussian, t: int) -> Normal:
     return Normal(belief.mean[t, 0], belief.cov[t, 0, 0])
+
+
+def backward_messages(y: Array, Q: float, R: float) -> dict[int, Normal]:
+    """What the later observations say about each state. `kalman` does not keep these."""
+    one, zero = np.eye(1), np.zeros(1)
+    walk = Link(h=zero, J=0 * one, A=one, b=zero, Q=Q * one)
+    later, messages = Evidence(zero, 0 * one), {}
+    for t in (2, 1, 0):
+        if not np.isnan(y[t + 1]):
+            later = Evidence(later.h + y[t + 1] / R, later.J + 1 / R)
+        later = send_back(walk, later, shrinkage(walk.Q, later.J))
+        messages[t] = Normal(later.h.item() / later.J.item(), 1 / later.J.item())
+    return messages
 
 
 def draw_bell(pen: Pen, t: int, density: Normal, color: str, side: int, solid: bool) -> None:
@@ -73,48 +88,37 @@ class KalmanMessages(LiveFigure):
         }
 
     def adjust(self, changes: Settings) -> Settings:
-        y = as_floats(changes.get("y", self["y"]), "y")
-        if y.shape != (4,) or not np.isfinite(y).all():
-            raise ValueError("y needs four finite numbers. For a gap, pass missing=True.")
-        return changes
+        meaning = f"four finite numbers from {LOW:g} to {HIGH:g} (for a gap, pass missing=True)"
+        return within(changes, "y", LOW, HIGH, meaning, (4,))
 
     def drag(self, key: int, point: Array) -> None:
-        y = list(self["y"])
-        y[key] = round(float(np.clip(point[1], LOW + 0.5, HIGH - 0.5)), 2)
-        self.update(y=tuple(y))
+        height = round(float(np.clip(point[1], LOW + 0.5, HIGH - 0.5)), 2)
+        self.update(y=replaced(self["y"], key, height))
 
     def compute(self) -> Chain:
         y = np.where([False, False, self["missing"], False], np.nan, self["y"])
         result = kalman(y, A=1, C=1, Q=self["Q"], R=self["R"], mean=0, cov=1)
-        one, zero = np.eye(1), np.zeros(1)
-        walk = Link(zero, 0 * one, one, zero, self["Q"] * one)
-        later, backward = Evidence(zero, 0 * one), {}
-        for t in (2, 1, 0):
-            h, J = (0, 0) if np.isnan(y[t + 1]) else (y[t + 1] / self["R"], 1 / self["R"])
-            both = Evidence(later.h + h, later.J + J)
-            later = send_back(walk, both, shrinkage(walk.Q, both.J))
-            backward[t] = Normal(later.h.item() / later.J.item(), 1 / later.J.item())
-        return Chain(y, result, backward)
+        return Chain(y, result, backward_messages(y, self["Q"], self["R"]))
 
     def steps(self, run: Chain) -> int:
         return len(FRAMES)
 
     def describe(self, run: Chain) -> str:
         return " ".join(
-            f"x{SUBSCRIPTS[t]}: filtered {short(scalar(run.result.filtered, t))}, "
-            f"smoothed {short(scalar(run.result.smoothed, t))}."
+            f"x{SUBSCRIPTS[t]}: filtered {normal(*scalar(run.result.filtered, t))}, "
+            f"smoothed {normal(*scalar(run.result.smoothed, t))}."
             for t in (0, 2)
         )
 
     def layout(self, page: Page) -> None:
         page.plot("graph", (50, 345, 700, 95), xlim=XLIM, ylim=(-1.2, 0.7)).set_axis_off()
-        page.plot("bells", (50, 72, 700, 268), xlim=XLIM, ylim=(LOW, HIGH), xticks=[], ylabel="x")
+        page.plot("bells", (50, 62, 700, 278), xlim=XLIM, ylim=(LOW, HIGH), xticks=[], ylabel="x")
 
     def draw(self, pens: Pens, run: Chain, step: int) -> None:
         self.draw_graph(pens["graph"], run, *FRAMES[step])
         pen, result, done = pens["bells"], run.result, FRAMES[: step + 1]
+        pen.lines([[(t, LOW), (t, HIGH)] for t in range(4)], FAINT, 1)
         for t, y in enumerate(run.y):
-            pen.line([(t, LOW), (t, HIGH)], FAINT, 1)
             predicted, filtered = scalar(result.predicted, t), scalar(result.filtered, t)
             if ("smooth", t) in done:
                 draw_bell(pen, t, filtered, BLUE, -1, solid=False)
@@ -128,20 +132,22 @@ class KalmanMessages(LiveFigure):
                     draw_bell(pen, t, filtered, BLUE, 1, solid=True)
             if not np.isnan(y):
                 pen.handle(t, (t, y), GOLD)
-        for i, (name, color) in enumerate(KEY.items()):
-            pens["page"].text((140 + 125 * i, 54), f"■ {name}", color, bold=True)
-        pens["page"].text((380, 22), self.caption(run, *FRAMES[step]), size=15)
+        kind, now = FRAMES[step]
+        legend(pens["page"], (50, 46), KEY)
+        lead = f"{kind.capitalize()} x{SUBSCRIPTS[now]}"
+        caption(pens["page"], lead, self.working(run, kind, now))
 
     def draw_graph(self, pen: Pen, run: Chain, kind: str, now: int) -> None:
-        pen.line([(-0.5, 0), (3, 0)], MUTED, 1.5)
+        seen = [t for t in range(4) if not np.isnan(run.y[t])]
+        pen.lines([[(-0.5, 0), (3, 0)], *([(t, 0), (t, -1)] for t in seen)], MUTED, 1.5)
+        pen.points([(t - 0.5, 0) for t in range(4)], FAINT, "s", size=16, edge=INK)
+        pen.points([(t, -1) for t in seen], GOLD, "s", size=16, edge=INK)
+        pen.points((now, 0), BLUE, size=45, alpha=0.25)
+        pen.points([(t, 0) for t in range(4)], PAPER, size=32, edge=INK)
         for t in range(4):
-            pen.points((t - 0.5, 0), INK, "s", size=14)
-            if not np.isnan(run.y[t]):
-                pen.line([(t, 0), (t, -1)], MUTED, 1.5)
-                pen.points((t, -1), GOLD, "s", size=14)
-                pen.text((t, -1), "y" + SUBSCRIPTS[t], align="left", offset=(14, 0))
-            pen.points((t, 0), PAPER, size=32, edge=INK, width=3 if t == now else 1.5)
-            pen.text((t, 0), "x" + SUBSCRIPTS[t], size=15)
+            pen.text((t, 0), "x" + SUBSCRIPTS[t])
+        for t in seen:
+            pen.text((t, -1), "y" + SUBSCRIPTS[t], align="left", offset=(14, 0))
         start, color = {
             "predict": ((now - 0.45, 0), MUTED),
             "update": ((now, -0.9), GOLD),
@@ -150,17 +156,16 @@ class KalmanMessages(LiveFigure):
         if kind != "update" or not np.isnan(run.y[now]):
             pen.arrow(start, (now, 0), color, 4, gap=17)
 
-    def caption(self, run: Chain, kind: str, t: int) -> str:
+    def working(self, run: Chain, kind: str, t: int) -> str:
         predicted, filtered, smoothed = (
-            short(scalar(belief, t))
+            normal(*scalar(belief, t))
             for belief in (run.result.predicted, run.result.filtered, run.result.smoothed)
         )
-        name = "x" + SUBSCRIPTS[t]
         if kind == "smooth":
-            return f"Smooth {name}:  {filtered} × {short(run.backward[t])} ∝ {smoothed}"
+            return f"{filtered} × {normal(*run.backward[t])} ∝ {smoothed}"
         if kind == "predict":
-            source = f"keep the mean and add Q = {self['Q']:.2f}" if t else "the prior"
-            return f"Predict {name}:  {source}, giving {predicted}"
+            source = f"Keep the mean and add Q = {self['Q']:.2f}" if t else "The prior"
+            return f"{source}, giving {predicted}"
         if np.isnan(run.y[t]):
-            return f"Update {name}:  nothing was observed, so it stays {filtered}"
-        return f"Update {name}:  {predicted} × {short(Normal(run.y[t], self['R']))} ∝ {filtered}"
+            return f"Nothing was observed, so it stays {filtered}"
+        return f"{predicted} × {normal(run.y[t], self['R'])} ∝ {filtered}"

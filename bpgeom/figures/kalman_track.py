@@ -2,12 +2,17 @@
 
 import numpy as np
 
-from bpgeom.arrays import Array, as_floats
+from bpgeom.arrays import Array
 from bpgeom.figures.live.controls import slider, toggle
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
-from bpgeom.figures.live.palette import BLUE, GOLD, GREEN, MUTED
+from bpgeom.figures.live.palette import BLUE, GOLD, GREEN, Style
 from bpgeom.figures.live.pen import Pen
+from bpgeom.figures.parts.curves import draw_series
+from bpgeom.figures.parts.legend import Entry, legend, legend_column
+from bpgeom.figures.parts.lettering import MARGIN, caption, minus, title
+from bpgeom.figures.parts.settings import replaced, within
+from bpgeom.figures.parts.shapes import CIRCLE
 from bpgeom.gaussian.kalman import KalmanResult, kalman
 from bpgeom.gaussian.messages import Gaussian
 from bpgeom.gaussian.tracking import constant_velocity
@@ -18,22 +23,22 @@ FIXES = (
 )  # fmt: skip
 T, TUNNEL, MARKED = len(FIXES), slice(6, 9), 8
 XLIM, YLIM = (-14.0, 14.0), (-6.5, 8.7)
-ANGLES = np.linspace(0, 2 * np.pi, 33)
-CIRCLE = np.c_[np.cos(ANGLES), np.sin(ANGLES)]
+LOW, HIGH = np.transpose([XLIM, YLIM])
+FILTERED = Style(BLUE, "o", "filtered: the fixes so far")
+SMOOTHED = Style(GREEN, "D", "smoothed: all the fixes")
 
 
-def draw_estimates(pen: Pen, beliefs: Gaussian, times: slice, color: str, marker: str) -> None:
+def draw_estimates(pen: Pen, beliefs: Gaussian, times: slice, style: Style) -> None:
     centres, radii = beliefs.mean[times, :2], 2 * beliefs.std[times, None, :2]
-    pen.lines(centres[:, None] + radii * CIRCLE, color, 1, alpha=0.55)
-    pen.line(centres, color, 2.5)
-    pen.points(centres, color, marker, size=7)
+    pen.lines(centres[:, None] + radii * CIRCLE[::2], style.color, 1, alpha=0.55)
+    draw_series(pen, centres, style, width=2.5, size=6)
     if MARKED in range(T)[times]:
-        pen.points(beliefs.mean[MARKED, :2], color, marker, size=15)
+        pen.points(beliefs.mean[MARKED, :2], style.color, style.marker, size=13)
 
 
 def marked(beliefs: Gaussian) -> str:
     (east, north), std = beliefs.mean[MARKED, :2], beliefs.std[MARKED, 0]
-    return f"({east:z.2f}, {north:z.2f}) ± {std:.2f}".replace("-", "−")
+    return minus(f"({east:z.2f}, {north:z.2f}) ± {std:.2f}")
 
 
 class KalmanTrack(LiveFigure):
@@ -61,20 +66,16 @@ class KalmanTrack(LiveFigure):
         }
 
     def adjust(self, changes: Settings) -> Settings:
+        meaning = f"{T} pairs (east, north), with east in {XLIM} and north in {YLIM}"
+        changes = within(changes, "fixes", LOW, HIGH, meaning, (T, 2))
         after = self.settings | changes
-        fixes = as_floats(after["fixes"], "fixes")
-        if fixes.shape != (T, 2):
-            raise ValueError(f"fixes needs {T} pairs (east, north); it has shape {fixes.shape}.")
         # With neither kind of noise the fixes would be impossible, so keep a little of one.
         if after["acceleration"] == after["noise"] == 0:
             return changes | {"acceleration" if "noise" in changes else "noise": 0.05}
         return changes
 
     def drag(self, key: int, point: Array) -> None:
-        fixes = list(self["fixes"])
-        low, high = np.transpose([XLIM, YLIM])
-        fixes[key] = tuple(np.clip(point, low + 0.5, high - 0.5).tolist())
-        self.update(fixes=tuple(fixes))
+        self.update(fixes=replaced(self["fixes"], key, np.clip(point, LOW + 0.5, HIGH - 0.5)))
 
     def observations(self) -> Array:
         y = np.array(self["fixes"], dtype=float)
@@ -103,16 +104,16 @@ class KalmanTrack(LiveFigure):
                 pen.handle(t, fix, GOLD)
         if self["tunnel"]:
             pen.points(self["fixes"][TUNNEL], GOLD, "X", size=10, alpha=0.6)
-        draw_estimates(pen, run.filtered, slice(step + 1), BLUE, "o")
+        draw_estimates(pen, run.filtered, slice(step + 1), FILTERED)
         if step >= T:
-            draw_estimates(pen, run.smoothed, slice(2 * T - 1 - step, T), GREEN, "^")
-        page.text((14, 434), "● filtered: the fixes so far", BLUE, align="left", bold=True)
-        page.text((14, 414), "▲ smoothed: all the fixes", GREEN, align="left", bold=True)
-        fixes = "○ fixes" + ", and × lost ones" * self["tunnel"]
-        page.text((14, 394), fixes, GOLD, align="left", bold=True)
-        page.text((14, 374), "circles: two standard deviations", MUTED, 13, align="left")
-        page.text((14, 18), f"At time {MARKED + 1}:", size=15, align="left")
+            draw_estimates(pen, run.smoothed, slice(2 * T - 1 - step, T), SMOOTHED)
+        key: list[Entry | Style] = [FILTERED, SMOOTHED, Entry(GOLD, "o", "fixes", hollow=True)]
+        if self["tunnel"]:
+            key.append(Entry(GOLD, "X", "lost fixes"))
+        title(page, "Estimates, with circles of two standard deviations")
+        legend_column(page, (MARGIN - 4, 406), key)
+        caption(page, f"At time {MARKED + 1}", "")
         if step >= MARKED:
-            page.text((260, 18), f"● {marked(run.filtered)}", BLUE, 15, bold=True)
+            legend(page, (110, 14), [FILTERED._replace(name=marked(run.filtered))])
         if step >= 2 * T - 1 - MARKED:
-            page.text((540, 18), f"▲ {marked(run.smoothed)}", GREEN, 15, bold=True)
+            legend(page, (330, 14), [SMOOTHED._replace(name=marked(run.smoothed))])

@@ -1,7 +1,6 @@
 """A drifting level behind any yearly series, filtered and smoothed."""
 
 from functools import lru_cache
-from numbers import Real
 
 import numpy as np
 
@@ -10,10 +9,19 @@ from bpgeom.figures.live.controls import slider, toggle
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
 from bpgeom.figures.live.palette import BLUE, GOLD, GREEN, INK, MUTED
+from bpgeom.figures.parts.legend import Entry, legend_above
+from bpgeom.figures.parts.lettering import minus
+from bpgeom.figures.parts.settings import within
 from bpgeom.gaussian.kalman import KalmanResult, kalman
 
-STEP = np.c_[np.arange(60), 4.0 * (np.arange(60) > 20) + np.random.default_rng(0).normal(size=60)]
+YEARS = np.arange(60)
+JUMP = np.c_[YEARS, 4.0 * (YEARS > 20) + np.random.default_rng(0).normal(size=len(YEARS))]
 RATIOS = np.linspace(-4, 1, 21)
+KEY = (
+    Entry(GOLD, "o", "observed"),
+    Entry(BLUE, "line", "filtered"),
+    Entry(GREEN, "shaded", "smoothed ± 2 std. dev."),
+)
 
 
 def fit(values: Array, ratio: float, R: float, cov: float) -> KalmanResult:
@@ -41,15 +49,14 @@ class LocalLevel(LiveFigure):
         return {
             "ratio": slider("log₁₀ Q/R", -1.0, -4.0, 1.0, 0.1),
             "gap": toggle("hide a fifth of the years"),
-            "series": STEP,
+            "series": JUMP,
             "R": 1.0,
             "cov": 1e6,
         }
 
     def adjust(self, changes: Settings) -> Settings:
-        for name in {"R", "cov"} & set(changes):
-            if not (isinstance(changes[name], Real) and changes[name] > 0):
-                raise ValueError(f"{name} must be a positive number; got {changes[name]!r}.")
+        for name in "R", "cov":
+            changes = within(changes, name, 1e-100, 1e100, "a positive number, a variance")
         if "series" not in changes:
             return changes
         series = as_floats(changes["series"], "series")
@@ -57,8 +64,10 @@ class LocalLevel(LiveFigure):
             raise ValueError(
                 "series needs two or more rows of (year, value), with some value seen."
             )
-        years = np.diff(series[:, 0])
-        if not (years[0] > 0 and np.allclose(years, years[0])):
+        if np.isinf(series).any():
+            raise ValueError("series holds an infinite number. Give a missing value as NaN.")
+        steps = np.diff(series[:, 0])
+        if not (steps[0] > 0 and np.allclose(steps, steps[0])):
             raise ValueError("The years must rise in equal steps. Give a missing value as NaN.")
         return changes | {"series": series}
 
@@ -76,21 +85,21 @@ class LocalLevel(LiveFigure):
 
     def describe(self, run: KalmanResult) -> str:
         last = run.filtered[-1]
-        return (
+        return minus(
             f"Q = {self['R'] * 10 ** self['ratio']:.4g}: log-likelihood {run.log_likelihood:.2f}, "
             f"last level {last.mean[0]:.4g} ± {last.std[0]:.3g}"
-        ).replace(" -", " −")
+        )
 
     def layout(self, page: Page) -> None:
         years, values = self["series"].T
         low, high = np.nanmin(values), np.nanmax(values)
         margin = max(0.1 * (high - low), 2 * self["R"] ** 0.5)  # room for the widest band
         limits = {"xlim": (years[0], years[-1]), "ylim": (low - margin, high + margin)}
-        page.plot("series", (60, 50, 475, 296), xlabel="year", **limits)
+        page.plot("series", (60, 50, 475, 300), xlabel="year", title="Level", **limits)
         depth = max(1, *(np.ptp(self.curve(gap)) for gap in (False, True)))
         page.plot(
-            "scores", (600, 50, 150, 296), xlim=(-4.2, 1.2), ylim=(-1.05 * depth, 0.15 * depth),
-            xticks=[-4, -3, -2, -1, 0, 1], xlabel="log₁₀ Q/R",
+            "scores", (600, 50, 150, 300), xlim=(-4.2, 1.2), ylim=(-1.05 * depth, 0.15 * depth),
+            xticks=[-4, -3, -2, -1, 0, 1], xlabel="log₁₀ Q/R", title="ln p(y) − its peak",
         )  # fmt: skip
 
     def draw(self, pens: Pens, run: KalmanResult, step: int) -> None:
@@ -100,11 +109,8 @@ class LocalLevel(LiveFigure):
         pen.points(np.c_[years, self.values(self["gap"])], GOLD, size=6)
         pen.line(np.c_[years, run.filtered.mean], BLUE, 1.8)
         pen.line(np.c_[years, level], GREEN, 3.2)
-        page.text((60, 365), "observed", GOLD, align="left", bold=True)
-        page.text((155, 365), "filtered", BLUE, align="left", bold=True)
-        page.text((235, 365), "smoothed, ± two standard deviations", GREEN, align="left", bold=True)
+        legend_above(page, pen, KEY)
 
         pen, curve = pens["scores"], self.curve(self["gap"])
         pen.line(np.c_[RATIOS, curve - curve.max()], MUTED, 2)
         pen.points((self["ratio"], run.log_likelihood - curve.max()), INK, size=11)
-        page.text((750, 365), "ln p(y) − its peak", align="right")

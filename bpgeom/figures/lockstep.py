@@ -9,10 +9,13 @@ from bpgeom.arrays import Array
 from bpgeom.figures.live.controls import choice, slider
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
-from bpgeom.figures.live.palette import BLUE, BP, EXACT, FAINT, INK, MUTED, PAPER, SET_P, SET_Q
+from bpgeom.figures.live.palette import BLUE, BP, FAINT, INK, MUTED, PAPER, SET_P, SET_Q
 from bpgeom.figures.live.pen import DASHED, Pen
+from bpgeom.figures.parts.curves import draw_exact_level, draw_series, numbered
 from bpgeom.figures.parts.factor_graph import GraphDrawing
 from bpgeom.figures.parts.graph_layout import Layout
+from bpgeom.figures.parts.legend import Entry, legend_above
+from bpgeom.figures.parts.lettering import caption, letter, note, title
 from bpgeom.inference.sum_product import belief_propagation
 from bpgeom.replicas.lifted import lifted_bp
 from bpgeom.replicas.small_models import three_bits
@@ -95,48 +98,35 @@ class Lockstep(LiveFigure):
 
     def layout(self, page: Page) -> None:
         across = {"xlim": (-0.3, ITERATIONS), "xticks": range(ITERATIONS), "xlabel": "step n"}
-        title = "P(x1 = 1)"
         page.plot(
-            "beliefs",
-            (44, 42, 300, 92),
-            ylim=(-0.1, 1.1),
-            yticks=[0, 0.5, 1],
-            title=title,
-            **across,
-        )
+            "beliefs", (44, 44, 330, 90), ylim=(-0.1, 1.1), yticks=[0, 0.5, 1], **across,
+            title="P(x1 = 1)",
+        )  # fmt: skip
         page.plot(
-            "difference",
-            (440, 42, 310, 92),
-            yscale="log",
-            ylim=(FLOOR / 10, 1),
-            yticks=[1e-16, 1e-8, 1],
-            title="Largest difference in a message",
-            **across,
-        )
+            "difference", (440, 44, 310, 90), yscale="log", ylim=(FLOOR / 10, 10), **across,
+            yticks=[1e-16, 1e-8, 1], title="Largest difference in a message",
+        )  # fmt: skip
 
     def draw(self, pens: Pens, run: Both, step: int) -> None:
         pen, (n, half) = pens["page"], divmod(step, 2)
         draw_messages(pen, run.drawing, run.messages[0, step], to_factor=bool(half))
         draw_sketch(pen, half)
         draw_table(pen, run.drawing, run.messages[1, step], "−τ" if half else "ζ₋₁ − σ")
-        pen.text((8, 180), f"step {n}", align="left", bold=True)
-        pen.text((72, 180), CAPTIONS[half], align="left")
+        caption(pen, f"Step {n}", CAPTIONS[half], height=180)
 
         pen, done = pens["beliefs"], n + half
-        pen.line([(-0.3, run.exact), (ITERATIONS, run.exact)], EXACT.color, 1.3, dash=DASHED)
-        pen.text((ITERATIONS, run.exact), "exact", MUTED, 12, align="left", offset=(4, 0))
-        passed, projected = (np.column_stack([range(done), b[:done]]) for b in run.beliefs)
+        draw_exact_level(pen, run.exact, -1 if run.exact > 0.5 else 1)
+        passed, projected = (numbered(beliefs[:done]) for beliefs in run.beliefs)
         pen.points(projected, PAPER, size=12, edge=INK)
-        pen.line(passed, BP.color)
-        pen.points(passed, BP.color, size=6)
-        pens["page"].text((160, 147), "● messages", BP.color, 12, align="left")
-        pens["page"].text((252, 147), "○ projections", INK, 12, align="left")
+        draw_series(pen, passed, BP, size=6)
+        programs = BP._replace(name="messages"), Entry(INK, "o", "projections", hollow=True)
+        legend_above(pens["page"], pen, programs)
         gaps = np.column_stack([np.arange(step + 1) / 2, run.differences[: step + 1].clip(FLOOR)])
         pens["difference"].points(gaps, INK, size=6)
 
 
 def draw_messages(pen: Pen, drawing: GraphDrawing, ones: Array, to_factor: bool) -> None:
-    pen.text((8, 446), "Passed on the graph", size=15, align="left", bold=True)
+    title(pen, "Passed on the graph")
     ends = [(drawing.factors[a], drawing.variables[i]) for a, i in drawing.graph.edges]
     for factor, variable in ends:
         tail, tip = (variable, factor) if to_factor else (factor, variable)
@@ -151,11 +141,11 @@ def draw_messages(pen: Pen, drawing: GraphDrawing, ones: Array, to_factor: bool)
 
 def draw_sketch(pen: Pen, half: int) -> None:
     """Only a diagram, as Fig. 5 is: the points themselves have 512 coordinates."""
-    pen.text((308, 446), "Projected (a sketch)", size=15, align="left", bold=True)
+    title(pen, "Projected (a sketch)", 308)
     pen.line([(312, 325), (548, 325)], SET_P, 5)
     pen.line([(395, 232), (535, 232)], SET_Q, 5)
-    pen.text((320, 308), "P̂", BLUE, 17, bold=True)
-    pen.text((380, 232), "Q", SET_Q, 17, bold=True)
+    letter(pen, (320, 308), "P̂", BLUE)
+    letter(pen, (380, 232), "Q", SET_Q)
     y, k, w, r, z = SKETCH.values()
     first, second = (FAINT, INK) if half else (INK, FAINT)
     for color, tail, tip, label, place in [
@@ -170,19 +160,19 @@ def draw_sketch(pen: Pen, half: int) -> None:
     pen.points([y, w], PAPER, size=8, edge=INK)
     pen.points([k, r, z], INK, size=9)
     for name, offset in [("k", (0, -16)), ("r", (0, -16)), ("z", (8, 15))]:
-        pen.text(SKETCH[name], name, size=15, offset=offset, bold=True)
+        letter(pen, SKETCH[name], name, offset=offset)
 
 
 def draw_table(pen: Pen, drawing: GraphDrawing, ones: Array, source: str) -> None:
-    pen.text((576, 446), f"Read from {source}", size=15, align="left", bold=True)
+    title(pen, f"Read from {source}", 576)
     graph = drawing.graph
-    columns = dict(zip(graph.names, (624, 678, 732)))
+    columns = dict(zip(graph.names, (624, 676, 728)))
     rows = dict(zip(graph.variables, (369, 319, 269)))
     for name, x in columns.items():
         pen.text((x, 408), name, MUTED)
     for variable, y in rows.items():
         pen.text((586, y), variable, MUTED)
-    pen.lines([[(600, y), (756, y)] for y in (394, 344, 294, 244)], FAINT, 1)
+    pen.lines([[(600, y), (752, y)] for y in (394, 344, 294, 244)], FAINT, 1)
     for (name, variable), one in zip(graph.edges, ones):
         pen.text((columns[name], rows[variable]), f"{one:.3f}", size=13)
-    pen.text((678, 224), "each is P(bit = 1)", MUTED, 12)
+    note(pen, (676, 224), "each is P(bit = 1)", "center")

@@ -4,13 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpgeom.arrays import Array, as_floats
+from bpgeom.arrays import Array
 from bpgeom.figures.live.controls import slider
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
-from bpgeom.figures.live.palette import EXACT, MEAN_FIELD, MUTED, PAPER, SKY
-from bpgeom.figures.live.pen import DASHED
+from bpgeom.figures.live.palette import MEAN_FIELD, PAPER, SKY
+from bpgeom.figures.parts.curves import draw_clear_star, draw_exact_level, draw_series, numbered
+from bpgeom.figures.parts.legend import Entry, legend_above
+from bpgeom.figures.parts.lettering import note
 from bpgeom.figures.parts.relief import bands, draw_bands
+from bpgeom.figures.parts.settings import within
 from bpgeom.graphs.examples import SPINS, chain
 from bpgeom.graphs.factor_graph import FactorGraph
 from bpgeom.inference.elimination import exact
@@ -69,12 +72,7 @@ class MeanFieldDescent(LiveFigure):
         }
 
     def adjust(self, changes: Settings) -> Settings:
-        start = as_floats(changes.get("start", (0, 0)), "start")
-        if start.shape != (2,) or not (abs(start) <= 1).all():
-            raise ValueError(
-                f"start must be two mean spins from −1 to 1; got {changes['start']!r}."
-            )
-        return changes
+        return within(changes, "start", -1, 1, "two mean spins from -1 to 1", (2,))
 
     def drag(self, key: str, point: Array) -> None:
         self.update(start=tuple(point.clip(-1, 1).tolist()))
@@ -90,9 +88,8 @@ class MeanFieldDescent(LiveFigure):
         return len(run.path)
 
     def describe(self, run: Descent) -> str:
-        reached, truth = (round(float(m), 3) + 0 for m in (run.path[-1, 1], run.exact[1]))
         return (
-            f"After {SWEEPS} sweeps μ₂ = {reached:.3f} (exact {truth:.3f}) and "
+            f"After {SWEEPS} sweeps μ₂ = {run.path[-1, 1]:z.3f} (exact {run.exact[1]:z.3f}) and "
             f"F = {run.F[-1]:.3f}, against −ln Z = {run.helmholtz:.3f}."
         )
 
@@ -109,21 +106,18 @@ class MeanFieldDescent(LiveFigure):
 
     def draw(self, pens: Pens, run: Descent, step: int) -> None:
         color, marker, _ = MEAN_FIELD
-        pen, gaps = pens["map"], np.column_stack([range(len(run.F)), run.F - run.helmholtz])
+        pen, gaps = pens["map"], numbered(run.F - run.helmholtz)
         draw_bands(pen, run.bands, SKY)
         for each, path in (pen, run.path[: step + 1]), (pens["gap"], gaps[: step + 1]):
-            each.line(path, color, 2.4)
-            each.points(path, color, marker, size=7)
+            draw_series(each, path, MEAN_FIELD, width=2.4)
             each.points(path[-1], color, marker, size=14, edge=PAPER)
-        pen.points(run.exact, EXACT.color, EXACT.marker, size=13)
-        pen.text(run.exact, "exact", size=13, align="right", offset=(-9, 9))
+        draw_clear_star(pen, run.exact)
+        pen.text(run.exact, "exact", size=13, align="right", offset=(-15, 0))
         pen.handle("start", run.path[0])
         pen = pens["gap"]
-        pen.line([(-1, 0), (2 * SWEEPS + 1, 0)], EXACT.color, 1.3, dash=DASHED)
-        pen.text((0, 0), "no belief goes below this line", MUTED, 12, align="left", offset=(0, -13))
+        draw_exact_level(pen, 0)
+        note(pen, (0, 0), "no belief goes below this line", offset=(0, -13))
         if gaps[0, 1] > TOP:
             start = f"↑ from {gaps[0, 1]:.2f}"
-            pen.text((2, 0.95 * TOP), start, color, 13, align="left", backing=True)
-        pen.text(
-            (2 * SWEEPS, 0.95 * TOP), f"gap {abs(gaps[step, 1]):.3f}", align="right", bold=True
-        )
+            pen.text((2, 0.95 * TOP), start, color, 12, align="left", backing=True)
+        legend_above(pens["page"], pen, [Entry(color, marker, f"gap {abs(gaps[step, 1]):.3f}")])

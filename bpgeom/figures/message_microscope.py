@@ -104,7 +104,9 @@ class MessageMicroscope(LiveFigure):
         return 1 + len(run.sent) + (0 if run.sent[-1].problem else len(self.graph.variables))
 
     def click(self, key: int) -> None:
-        self.live().step = key
+        """Go to the step of the message or belief that was clicked. No setting changes."""
+        if self.player:
+            self.player.step = key
         self.update()
 
     def describe(self, run: Run) -> str:
@@ -126,7 +128,7 @@ class MessageMicroscope(LiveFigure):
         elif step:
             colors = self.message(pen, run, step)
         else:
-            pen.text((380, 110), "Nothing is sent yet. Step forward, or click an arrow.", MUTED, 17)
+            heading(pen, "Nothing is sent yet. Step forward, or click an arrow.")
         if run.first_wrong and step >= run.first_wrong:
             colors[run.sent[run.first_wrong - 1].route] = RED
         self.drawing.draw(pen, variable_colors={self["root"]: INK})
@@ -154,7 +156,7 @@ class MessageMicroscope(LiveFigure):
             inputs = {Route(b, i, False): m for b, m in message.heard.items() if b != a}
             values = variable_message(self.graph.sizes[i], a, message.heard)
             rows = [[[m[s] for m in inputs.values()]] for s in range(len(values))]
-            title = f"variable {i} to factor {a}"
+            ends = f"variable {i} to factor {a}"
             self.drawing.halo(pen, variables=[i])
         else:
             inputs = {Route(a, j, True): message.heard[j] for j in factor.scope if j != i}
@@ -163,10 +165,10 @@ class MessageMicroscope(LiveFigure):
                 [[f, *map(getitem, inputs.values(), x)] for x, f in np.ndenumerate(part)]
                 for part in np.moveaxis(factor.table, factor.scope.index(i), 0)
             ]
-            title = f"factor {a} to variable {i}"
+            ends = f"factor {a} to variable {i}"
             self.drawing.halo(pen, factors=[a])
         way = "inward" if step <= total // 2 else "outward"
-        heading(pen, f"Message {step} of {total}, {way}: {title}")
+        heading(pen, f"Message {step} of {total}, {way}: {ends}")
 
         colors = coloured(inputs)
         words = [*symbol(route, BLUE), Word(" = ")]

@@ -38,7 +38,7 @@ class NearestProduct(LiveFigure):
         "Two maps over pairs of independent bits. The right divergence has one minimum, "
         "at the marginals. The left one splits into two minima as the bits come to agree."
     )
-    size = (760, 390)
+    size = (760, 380)
     presets = {
         "Nearly independent": {"agree": 0.6},
         "Strongly coupled": {"agree": 0.96},
@@ -64,7 +64,7 @@ class NearestProduct(LiveFigure):
         square = {"xlim": (0, 1), "ylim": (0, 1), "xticks": [0, 0.5, 1], "yticks": [0, 0.5, 1]}
         labels = {"xlabel": "P(first = 1) under r", "ylabel": "P(second = 1) under r"}
         page.plot("left", (60, 50, 300, 300), title="Left: D(r, q)", **square, **labels)
-        page.plot("right", (445, 50, 300, 300), title="Right: D(q, r)", **square, **labels)
+        page.plot("right", (444, 50, 300, 300), title="Right: D(q, r)", **square, **labels)
 
     def draw(self, pens: Pens, run: tuple[Landscape, Landscape], step: int) -> None:
         for name, color, (values, minima) in zip(["right", "left"], [RED, BLUE], run):
@@ -73,4 +73,4 @@ class NearestProduct(LiveFigure):
             pens[name].points(minima, PAPER, size=11, edge=INK, width=2)
         pens["left"].points(run[0].minima, INK, "+", size=12, edge=INK, width=2)
         for name in "right", "left":
-            pens[name].text(run[0].minima[0], "marginals", INK, 14, offset=(0, -19), backing=True)
+            pens[name].text(run[0].minima[0], "marginals", INK, 13, offset=(0, -19), backing=True)

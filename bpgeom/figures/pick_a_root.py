@@ -12,9 +12,10 @@ from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
 from bpgeom.figures.live.palette import BLUE, FAINT, INK, MUTED, PAPER
 from bpgeom.figures.live.pen import Pen
-from bpgeom.figures.parts.factor_graph import GraphDrawing, ems
+from bpgeom.figures.parts.factor_graph import GraphDrawing
 from bpgeom.figures.parts.graph_layout import rooted, tidy_tree
-from bpgeom.figures.parts.shapes import rectangle
+from bpgeom.figures.parts.lettering import MARGIN, ems, title
+from bpgeom.figures.parts.shapes import closed, draw_bar, rectangle
 from bpgeom.graphs.factor_graph import Factor, FactorGraph
 from bpgeom.symbolic.expression_trees import (
     Cost,
@@ -32,7 +33,7 @@ SCOPES = {  # of factors A, B, C and so on, as the variables' numbers
     "star": ("13", "23", "34", "35"),
     "one large factor": ("1", "2", "12345"),
 }
-GRAPH_AREA, TREE_AREA = (10, 126, 300, 306), (370, 146, 320, 268)
+GRAPH_AREA, TREE_AREA = (10, 122, 300, 306), (370, 142, 320, 268)
 
 
 class Run(NamedTuple):
@@ -66,10 +67,7 @@ class PickARoot(LiveFigure):
         }
 
     def layout(self, page: Page) -> None:
-        page.sheet.text(160, 442, "Factor graph: click a variable", ha="center", color=MUTED)
-        page.sheet.text(
-            540, 442, "Expression tree, with each node's work", ha="center", color=MUTED
-        )
+        """Everything is drawn on the page itself."""
 
     def compute(self) -> Run:
         return arrange(self["shape"], self["root"], self["states"])
@@ -90,6 +88,8 @@ class PickARoot(LiveFigure):
 
     def draw(self, pens: Pens, run: Run, step: int) -> None:
         pen, drawing, done = pens["page"], run.drawing, list(run.costs)[:step]
+        title(pen, "Factor graph: click a variable")
+        title(pen, "Expression tree, with each node's work", 356)
         if 0 < step < len(run.costs):  # the part of the graph that this node has absorbed
             node = run.nodes[done[-1]]
             drawing.halo(pen, factors=sorted(table.name for table in node.atoms(sp.Function)))
@@ -102,15 +102,13 @@ class PickARoot(LiveFigure):
             node = run.nodes[done[-1]]
             free = ",".join(sorted(map(str, node.free_symbols)))
             name = f"g({free})" if step == len(run.costs) else f"A table over {free}"
-            pen.text((380, 98), f"{name} = {as_text(node)}", BLUE, 15)
+            working = f"{name} = {as_text(node)}"
         else:
-            pen.text((380, 98), "Start from the tables at the leaves.", MUTED, 15)
+            working = "Start from the tables at the leaves."
+        pen.text((MARGIN, 94), working, align="left")
         spent, flat = sum(run.costs[k].total for k in done), run.tree.flat_cost.total
         for y, name, count, color in (56, "nested", spent, BLUE), (26, "flat", flat, MUTED):
-            end = 90 + 480 * count / flat
-            pen.text((80, y), name, color, 15, align="right")
-            pen.fill(rectangle(90, end, y - 10, y + 10), color)
-            pen.text((end + 8, y), f"{count:,} operations", color, 15, align="left")
+            draw_bar(pen, y, (62, 62 + 520 * count / flat), color, name, f"{count:,} operations")
 
 
 @lru_cache(maxsize=32)
@@ -130,19 +128,24 @@ def arrange(shape: str, root: str, states: int) -> Run:
 
 def draw_tree(pen: Pen, run: Run, done: list[int]) -> None:
     pen.lines(run.places[run.links], MUTED, 1.5)
-    height = TREE_AREA[3] / (len(set(run.places[:, 1])) - 1)
-    half = min(12, 0.4 * height)
-    for k, (node, place) in enumerate(zip(run.nodes, run.places)):
-        if k not in run.costs:
-            label, fill, ink = node.name, FAINT, INK
-        else:
-            label = f"Σ {','.join(map(str, node.variables))}" if isinstance(node, sp.Sum) else "×"
-            fill, ink = (BLUE, PAPER) if k in done else (PAPER, INK)
-        reach = max(half, 7 * ems(label) + 6)
-        box = place + np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) * (reach, half)
-        pen.fill(box, fill)
-        pen.line(box, INK if k not in run.costs else BLUE, 1.5)
-        pen.text(place, label, ink)
-        if k in done:
-            work = f"{run.costs[k].total:,}"
-            pen.text(place, work, BLUE, 13, align="left", offset=(reach + 5, 3), bold=True)
+    levels = len(set(run.places[:, 1]))
+    half = min(12, 0.4 * TREE_AREA[3] / (levels - 1))
+    labels = [label_of(node) for node in run.nodes]
+    reach = np.array([max(half, 7 * ems(label) + 6) for label in labels])
+    x, y = run.places.T
+    boxes = closed(rectangle(x - reach, x + reach, y - half, y + half))
+    tables = [k for k in range(len(boxes)) if k not in run.costs]
+    waiting = [k for k in run.costs if k not in done]
+    for group, fill, edge in (tables, FAINT, INK), (waiting, PAPER, BLUE), (done, BLUE, BLUE):
+        pen.fills(boxes[group], fill, edge=edge)
+    for k, (label, place) in enumerate(zip(labels, run.places)):
+        pen.text(place, label, PAPER if k in done else INK)
+    for k in done:
+        work = f"{run.costs[k].total:,}"
+        pen.text(run.places[k], work, BLUE, 13, align="left", offset=(reach[k] + 5, 3), bold=True)
+
+
+def label_of(node: sp.Expr) -> str:
+    if isinstance(node, sp.Sum):
+        return f"Σ {','.join(map(str, node.variables))}"
+    return "×" if operands(node) else node.name

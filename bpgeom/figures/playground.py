@@ -9,13 +9,33 @@ from bpgeom.arrays import Array
 from bpgeom.figures.live.controls import choice, toggle
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
-from bpgeom.figures.live.palette import CYCLIC, DYKSTRA, FAINT, INK, MUTED, SET_P, SET_Q, Style
+from bpgeom.figures.live.palette import (
+    BLUE,
+    CYCLIC,
+    DYKSTRA,
+    FAINT,
+    INK,
+    MUTED,
+    SET_P,
+    SET_Q,
+    Style,
+)
 from bpgeom.figures.live.pen import DASHED, DOTTED, Pen
 from bpgeom.figures.parts import projection_worlds as world
 from bpgeom.figures.parts import triangle
-from bpgeom.figures.parts.sets import Sketch, dragged, draw_handles, draw_set, pair
-from bpgeom.figures.parts.shapes import rectangle, tint
-from bpgeom.figures.parts.triangle import place, rounded
+from bpgeom.figures.parts.curves import draw_clear_star
+from bpgeom.figures.parts.lettering import letter, minus, rounded, title
+from bpgeom.figures.parts.sets import (
+    FAR_LIMITS,
+    Sketch,
+    as_sketch,
+    dragged,
+    draw_handles,
+    draw_set,
+)
+from bpgeom.figures.parts.settings import point_within
+from bpgeom.figures.parts.shapes import closed, rectangle, tint
+from bpgeom.figures.parts.triangle import place
 from bpgeom.geometry.alternating import PairRun
 from bpgeom.geometry.dykstra import CyclicRun
 
@@ -36,10 +56,10 @@ SIMPLEX = {
     "A2": Sketch("half-plane", place(0.04, 0.52, 0.44), place(0.28, 0.68, 0.04)),
 }
 PANELS = {  # title, lower left corner, style
-    "cyclic": ("Nearest point: cyclic projections", (4, 274), CYCLIC),
-    "dykstra": ("Nearest point: Dykstra", (384, 274), DYKSTRA),
-    "alternating": ("Nearest pair: alternating projections", (4, 24), CYCLIC),
-    "apart": ("Nearest pair: Dykstra", (384, 24), DYKSTRA),
+    "cyclic": ("Nearest point: cyclic projections", (8, 282), CYCLIC),
+    "dykstra": ("Nearest point: Dykstra", (386, 282), DYKSTRA),
+    "alternating": ("Nearest pair: alternating projections", (8, 30), CYCLIC),
+    "apart": ("Nearest pair: Dykstra", (386, 30), DYKSTRA),
 }
 
 
@@ -59,7 +79,7 @@ class Playground(LiveFigure):
         "common to two draggable sets; shading marks the starts from which cyclic projection errs. "
         "Below, alternating projections and Dykstra seek the nearest pair in two separate sets."
     )
-    size = (760, 500)
+    size = (760, 510)
     opening_step = 4  # the two sweeps that the paper draws
     kept_by_presets = ("corrections", "errors")
     view_only = ("corrections",)
@@ -91,9 +111,17 @@ class Playground(LiveFigure):
 
     def adjust(self, changes: Settings) -> Settings:
         to_simplex = changes.get("divergence", self["divergence"]) == "KL"
-        if to_simplex == self.on_simplex:
-            return changes
-        return (SIMPLEX if to_simplex else PLANE) | changes
+        if to_simplex != self.on_simplex:
+            changes = (SIMPLEX if to_simplex else PLANE) | changes
+        for name in {"start", "start_apart"} & set(changes):
+            changes = point_within(changes, name, FAR_LIMITS, FAR_LIMITS)
+            if to_simplex and triangle.to_distribution(changes[name]).min() <= 0:
+                raise ValueError(f"Under KL, {name} must lie inside the triangle, as (0, 0) does.")
+        for name in {"C1", "C2", "A1", "A2"} & set(changes):
+            changes = changes | {name: as_sketch(changes[name], name)}
+            if to_simplex and changes[name].kind not in ("line", "half-plane"):
+                raise ValueError(f"Under KL, {name} must be a line or a half-plane.")
+        return changes
 
     def drag(self, key: str, point: Array) -> None:
         name, _, handle = key.partition(".")
@@ -105,7 +133,7 @@ class Playground(LiveFigure):
             self.update(**{name: place(*triangle.kept_inside(point))})
 
     def compute(self) -> Runs:
-        name, start, other = self["divergence"], pair(self["start"]), pair(self["start_apart"])
+        name, start, other = self["divergence"], self["start"], self["start_apart"]
         return Runs(
             *world.nearest_point(name, start, self["C1"], self["C2"]),
             *world.nearest_pair(name, other, self["A1"], self["A2"]),
@@ -123,53 +151,59 @@ class Playground(LiveFigure):
 
     def layout(self, page: Page) -> None:
         for panel, (_, corner, _) in PANELS.items():
-            page.canvas(panel, (*corner, 372, 201), world.XLIM, world.YLIM)
+            page.canvas(panel, (*corner, 366, 198), world.XLIM, world.YLIM)
 
     def draw(self, pens: Pens, run: Runs, step: int) -> None:
-        name, D = self["divergence"], world.DIVERGENCES[self["divergence"]]
         if run.errors is not None:
             pens["cyclic"].image(shading(run.errors), (*world.XLIM, *world.YLIM))
-        for (panel, (title, (x, y), style)), each in zip(PANELS.items(), run[:4]):
+        for (panel, (heading, (x, y), style)), each in zip(PANELS.items(), run[:4]):
             pen, top = pens[panel], panel in ("cyclic", "dykstra")
-            names = ("C1", "C2") if top else ("A1", "A2")
-            self._draw_sets(pen, names)
+            start, sets = ("start", ("C1", "C2")) if top else ("start_apart", ("A1", "A2"))
+            self._draw_sets(pen, sets)
             points, shifted = path_of(each, step)
             corrected = style is DYKSTRA and self["corrections"]
-            landed, sources = (world.to_picture(name, p) for p in (points, shifted))
-            draw_path(pen, landed, sources, style, corrected)
+            draw_path(pen, self._picture(points), self._picture(shifted), style, corrected)
             if not top:
-                pen.line(world.to_picture(name, run.alternating.limit), INK, 2, dash=DOTTED)
-                r, q = points[1:][::2][-1:], points[2:][::2][-1:]
-                caption = f"D(r, q) = {D.between(r, q)[0]:.4f}" if len(q) else ""
-            elif each.converged:
-                caption = f"limit {rounded(each.limit)}: D = {D(each.limit, each.start):.3f}"
-            else:
-                caption = f"not settled in {each.iterations} sweeps"
-            if top and run.dykstra.converged:
-                pen.points(world.to_picture(name, run.dykstra.limit), INK, "*", size=15)
-            for key, color in zip(names, (SET_P, SET_Q)):
-                draw_handles(pen, key, self[key], color)
-            key = "start" if top else "start_apart"
-            pen.handle(key, self[key])
-            pen.text(self[key], "start", INK, 13, align="left", offset=(14, 0))
-            pens["page"].text((x, y + 213), title, style.color, 15, align="left", bold=True)
-            pens["page"].text((x, y - 12), caption, INK, 14, align="left")
+                pen.line(self._picture(run.alternating.limit), INK, 2, dash=DOTTED)
+            elif run.dykstra.converged:
+                draw_clear_star(pen, self._picture(run.dykstra.limit))
+            for name, color in zip(sets, (SET_P, SET_Q)):
+                draw_handles(pen, name, self[name], color)
+            pen.handle(start, self[start])
+            pen.text(self[start], "start", size=13, align="left", offset=(14, 0))
+            title(pens["page"], heading, x, y + pen.area[3], style.color)
+            result = limit_in_words(each) if top else self._gap_in_words(points)
+            pens["page"].text((x, y - 14), minus(result), size=13, align="left")
+
+    def _picture(self, points: Array) -> Array:
+        return world.to_picture(self["divergence"], points)
+
+    def _gap_in_words(self, points: Array) -> str:
+        """After the start, the landings alternate between r in one set and q in the other."""
+        r, q = points[1::2], points[2::2]
+        D = world.DIVERGENCES[self["divergence"]]
+        return f"D(r, q) = {D.between(r[-1], q[-1]):.4f}" if len(q) else ""
 
     def _draw_sets(self, pen: Pen, names: tuple[str, str]) -> None:
-        frame = rectangle(*world.XLIM, *world.YLIM)
-        pen.line([*frame, frame[0]], FAINT, 2)
+        pen.line(closed(rectangle(*world.XLIM, *world.YLIM)), FAINT, 2)
         if self.on_simplex:
             triangle.draw_triangle(pen, 12)
-        for name, color, label in zip(names, (SET_P, SET_Q), ("C₁", "C₂")):
+        for name, (color, label, ink) in zip(names, [(SET_P, "C₁", BLUE), (SET_Q, "C₂", SET_Q)]):
             if self.on_simplex:
                 triangle.draw_straight_set(pen, triangle.lifted(self[name]), color)
             else:
                 draw_set(pen, self[name].set, color)
-            pen.text(self[name].b, label, color, 15, offset=(19, 13), bold=True)
+            letter(pen, self[name].b, label, ink, (19, 13))
 
 
 def ending(run: CyclicRun) -> str:
     return f"ends at {rounded(run.limit)}" if run.converged else "has not settled"
+
+
+def limit_in_words(run: Any) -> str:
+    if not run.converged:
+        return f"not settled in {run.iterations} sweeps"
+    return f"limit {rounded(run.limit)}: D = {run.divergence(run.limit, run.start):.3f}"
 
 
 def path_of(run: Any, step: int) -> tuple[Array, Array]:

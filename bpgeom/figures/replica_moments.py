@@ -9,8 +9,10 @@ from bpgeom.arrays import Array
 from bpgeom.figures.live.controls import slider
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
-from bpgeom.figures.live.palette import BLUE, FAINT, GREEN, INK, SET_Q
+from bpgeom.figures.live.palette import BLUE, FAINT, GREEN, MUTED, SET_Q
 from bpgeom.figures.live.pen import DASHED
+from bpgeom.figures.parts.legend import Entry, legend
+from bpgeom.figures.parts.lettering import caption, letter, minus
 from bpgeom.figures.parts.shapes import tint
 from bpgeom.gaussian.factors import Clutter
 from bpgeom.gaussian.families import GridGaussians, lift, parallel_ep
@@ -20,6 +22,12 @@ from bpgeom.geometry.hybrid import hybrid_steps
 
 GRID, SWEEPS = np.linspace(-8, 8, 49), 3
 EDGE = 8 + 1 / 6
+KEY = (
+    Entry(GREEN, "line", "copy 1"),
+    Entry(GREEN, "dashed", "copy 2"),
+    Entry(MUTED, "shaded", "exact"),
+    Entry(BLUE, "o", "parallel EP, after this sweep"),
+)
 STAGES = (
     "z + σ: each copy carries its own tilted density",
     "k, by (14): each copy is replaced by a Gaussian with its moments",
@@ -28,7 +36,7 @@ STAGES = (
 )
 
 
-class Lockstep(NamedTuple):
+class Moments(NamedTuple):
     tables: list[Array]  # four for each sweep
     ep: list[Array]
     exact: Array
@@ -50,7 +58,7 @@ class ReplicaMoments(LiveFigure):
     def controls(self) -> Settings:
         return {"y1": slider("y₁", 2.5, -3.0, 3.0, 0.1), "y2": slider("y₂", 1.0, -3.0, 3.0, 0.1)}
 
-    def compute(self) -> Lockstep:
+    def compute(self) -> Moments:
         logs = [Normal(0, 8).log(GRID) + Clutter(self[y], 0.3).log(GRID) for y in ("y1", "y2")]
         family = GridGaussians(GRID)
         tilted, P, Q = lift(logs, family)
@@ -62,46 +70,41 @@ class ReplicaMoments(LiveFigure):
         ep = [np.exp(log_q) for log_q in islice(parallel_ep(logs, family), SWEEPS)]
         exact = KL().to_primal(logs[0] + logs[1])
         top = max(exact.max(), *(np.sum(tables, axis).max() for axis in (1, 2)))
-        return Lockstep(tables, ep, exact, top)
+        return Moments(tables, ep, exact, top)
 
-    def steps(self, run: Lockstep) -> int:
+    def steps(self, run: Moments) -> int:
         return len(run.tables)
 
-    def describe(self, run: Lockstep) -> str:
+    def describe(self, run: Moments) -> str:
         projected = run.tables[-1].sum(axis=1)
-        return (
+        return minus(
             f"Mean after {SWEEPS} sweeps: {projected @ GRID:z.6f} by (14)–(18), "
             f"{run.ep[-1] @ GRID:z.6f} by parallel EP; exact {run.exact @ GRID:z.6f}"
-        ).replace("-", "−")
+        )
 
     def layout(self, page: Page) -> None:
         limits, ticks = (-EDGE, EDGE), [-5, 0, 5]
         page.plot(
-            "joint", (62, 84, 296, 296), xlim=limits, ylim=limits, xticks=ticks, yticks=ticks,
-            xlabel="copy 1", ylabel="copy 2",
+            "joint", (62, 76, 294, 294), xlim=limits, ylim=limits, xticks=ticks, yticks=ticks,
+            xlabel="copy 1", ylabel="copy 2", title="Both copies",
         )  # fmt: skip
         page.plot(
-            "marginals", (410, 84, 335, 296), xlim=limits, ylim=(0, 1.45), xticks=ticks, yticks=[],
-            xlabel="x",
+            "marginals", (410, 76, 340, 294), xlim=limits, ylim=(0, 1.25), xticks=ticks, yticks=[],
+            xlabel="x", title="Each copy alone",
         )  # fmt: skip
 
-    def draw(self, pens: Pens, run: Lockstep, step: int) -> None:
+    def draw(self, pens: Pens, run: Moments, step: int) -> None:
         (sweep, stage), table = divmod(step, 4), run.tables[step]
         joint, pen = pens["joint"], pens["marginals"]
         joint.image(tint(GREEN, np.sqrt(table.T[::-1] / table.max())), (-EDGE, EDGE) * 2)
         joint.line([(-EDGE, -EDGE), (EDGE, EDGE)], SET_Q, 1.5, dash=DASHED)
-        joint.text((7.4, 5.8), "Q", SET_Q, 16, bold=True)
+        letter(joint, (7.4, 5.8), "Q", SET_Q)
 
         top = run.top
         pen.fill(np.c_[GRID, run.exact / top], FAINT, 0.8)
         pen.line(np.c_[GRID, table.sum(axis=1) / top], GREEN, 2.5)
         pen.line(np.c_[GRID, table.sum(axis=0) / top], GREEN, 2.5, dash=DASHED)
         pen.points(np.c_[GRID, run.ep[sweep] / top], BLUE, size=6)
-        key = [
-            ("copy 1, and copy 2 dashed", GREEN),
-            ("● parallel EP, after this sweep", BLUE),
-            ("shaded: exact", INK),
-        ]
-        for row, (name, color) in enumerate(key):
-            pen.text((-7.6, 1.4 - 0.1 * row), name, color, align="left", bold=color != INK)
-        pens["page"].text((380, 16), f"Sweep {sweep + 1}.  {STAGES[stage]}", size=15)
+        legend(pens["page"], (416, 356), KEY[:3])
+        legend(pens["page"], (416, 336), KEY[3:])
+        caption(pens["page"], f"Sweep {sweep + 1}", STAGES[stage])

@@ -10,6 +10,9 @@ from bpgeom.figures.live.controls import choice, toggle
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
 from bpgeom.figures.live.palette import BP, GOLD, INK, MUTED, PAPER, PURPLE, Style
+from bpgeom.figures.parts.curves import draw_series, numbered
+from bpgeom.figures.parts.legend import legend_above
+from bpgeom.figures.parts.lettering import title
 from bpgeom.figures.parts.shapes import tint
 from bpgeom.graphs.examples import ising, ising_grid
 from bpgeom.graphs.factor_graph import FactorGraph
@@ -90,10 +93,10 @@ class ScheduleRace(LiveFigure):
 
     def layout(self, page: Page) -> None:
         for k, style in enumerate(STYLES):
-            area = (98 + 230 * k, 238, 164, 164)
+            area = (66 + 244 * k, 240, 180, 180)
             page.canvas(style.name, area, (-0.5, SIDE - 0.5), (SIDE - 0.5, -0.5))
         page.plot(
-            "moves", (66, 46, 678, 158), xlim=(0.5, SWEEPS + 0.5), ylim=(AT_REST, 1), yscale="log",
+            "moves", (66, 46, 678, 158), xlim=(0.5, SWEEPS + 0.5), ylim=(AT_REST, 2), yscale="log",
             yticks=[1e-6, 1e-4, 1e-2, 1], xticks=[1, *range(5, SWEEPS + 1, 5)], xlabel="sweep",
             title="Largest move of a belief in the sweep",
         )  # fmt: skip
@@ -101,17 +104,15 @@ class ScheduleRace(LiveFigure):
     def draw(self, pens: Pens, run: tuple[Array, Array], step: int) -> None:
         links, all_moves = run
         pens["moves"].line([(step, AT_REST), (step, 1)], INK, 1, alpha=0.4)
-        for k, (style, moves) in enumerate(zip(STYLES, all_moves)):
-            pen, middle = pens[style.name], 180 + 230 * k
+        for style, moves in zip(STYLES, all_moves):
+            pen = pens[style.name]
             shade = 1 - np.log(moves[step].clip(AT_REST)) / np.log(AT_REST)
             pen.image(tint(style.color, shade.reshape(SIDE, SIDE)), (*pen.xlim, *pen.ylim))
             pen.lines(links[..., ::-1], MUTED, 1.2)
             pen.points(SPINS, PAPER, size=8, edge=INK, width=1)
-            pens["page"].text((middle, 436), style.name, style.color, 16, bold=True)
-            pens["page"].text((middle, 415), verdict(moves), MUTED, 13)
+            title(pens["page"], f"{style.name}: {verdict(moves)}", pen.area[0], color=style.color)
 
-            largest = moves[1:].max(axis=1).clip(AT_REST / 1e3)
-            curve = np.column_stack([np.arange(1, SWEEPS + 1), largest])
+            curve = numbered(moves[1:].max(axis=1).clip(AT_REST / 1e3), first=1)
             pens["moves"].line(curve, style.color, 1.5, alpha=0.3)
-            pens["moves"].line(curve[:step], style.color, 2)
-            pens["moves"].points(curve[:step], style.color, style.marker, size=6)
+            draw_series(pens["moves"], curve[:step], style)
+        legend_above(pens["page"], pens["moves"], STYLES)

@@ -11,9 +11,11 @@ from bpgeom.figures.live.page import Page
 from bpgeom.figures.live.palette import BLUE, GREEN, INK, MUTED, RED, SET_Q
 from bpgeom.figures.live.pen import DOTTED, Pen
 from bpgeom.figures.parts import triangle
-from bpgeom.figures.parts.sets import Sketch, draw_handles
+from bpgeom.figures.parts.legend import Entry, readouts
+from bpgeom.figures.parts.lettering import letter, rounded, title
+from bpgeom.figures.parts.sets import Sketch, as_sketch, draw_handles
 from bpgeom.figures.parts.shapes import rectangle
-from bpgeom.figures.parts.triangle import place, rounded, to_plane
+from bpgeom.figures.parts.triangle import place, to_plane
 from bpgeom.geometry.divergences import KL
 from bpgeom.geometry.projection import left_projection, right_projection
 from bpgeom.geometry.shapes import kl_ball, log_line
@@ -59,6 +61,11 @@ class SimplexProjections(LiveFigure):
     def sketch(self) -> Sketch:
         return Sketch(self["kind"], *self["C"][1:])
 
+    def adjust(self, changes: Settings) -> Settings:
+        for name in {"q", "r"} & set(changes):
+            changes = changes | {name: triangle.as_distribution(changes[name], name)}
+        return changes | {"C": as_sketch(changes["C"], "C")} if "C" in changes else changes
+
     def drag(self, key: str, point: Array) -> None:
         if key in ("q", "r"):
             self.update(**{key: tuple(triangle.kept_inside(point))})
@@ -67,7 +74,7 @@ class SimplexProjections(LiveFigure):
 
     def compute(self) -> Projections:
         C = triangle.lifted(self.sketch)
-        q, wanted = (triangle.checked(self[name], name) for name in "qr")
+        q, wanted = np.array([self["q"], self["r"]])
         p, r = left_projection([q, wanted], C, D)
         sides = D.between(np.array([r, r, p]), np.array([q, p, q]))
         return Projections(q, p, right_projection(q, C, D), r, *sides)
@@ -80,7 +87,7 @@ class SimplexProjections(LiveFigure):
         )
 
     def layout(self, page: Page) -> None:
-        page.canvas("simplex", (0, 0, 490, 410), (-2.25, 2.25), (-1.9, 1.85))
+        page.canvas("simplex", (0, 4, 490, 380), (-2.25, 2.25), (-1.9, 1.85))
 
     def draw(self, pens: Pens, run: Projections, step: int) -> None:
         pen, (q, p, right, r) = pens["simplex"], to_plane(run[:4])
@@ -95,26 +102,28 @@ class SimplexProjections(LiveFigure):
         pen.line([q, right], RED, 1.6)
         pen.points(right, RED, "s", size=10)
         pen.points(p, BLUE, size=12)
-        pen.text(right, "right", RED, 15, align="left", offset=(2, 19), bold=True, backing=True)
-        pen.text(p, "p, left", BLUE, 15, align="left", offset=(16, 10), bold=True)
+        pen.text(right, "right", RED, align="left", offset=(2, 19), bold=True, backing=True)
+        pen.text(p, "p, left", BLUE, align="left", offset=(16, 10), bold=True)
         draw_handles(pen, "C", self.sketch, SET_Q)
         for name, point, color in ("r", r, GREEN), ("q", q, INK):
-            pen.text(point, name, color, 17, offset=(-6, 21), bold=True)
+            letter(pen, point, name, color, (-6, 21))
             pen.handle(name, point, color)
+        title(pens["page"], "Both projections of q")
         draw_bars(pens["page"], run)
 
 
 def draw_bars(pen: Pen, run: Projections) -> None:
-    scale, floor = 250 / max(run.whole, 1.5), 110
+    title(pen, "Two ways from r to q", 510)
+    scale, floor = 245 / max(run.whole, 1), 100
     bars = [
-        (510, 0, run.whole, MUTED, "D(r, q)"),
-        (640, 0, run.down, BLUE, "D(p, q)"),
-        (640, run.down, run.along, GREEN, "D(r, p)"),
+        (520, 0, run.whole, Entry(MUTED, "s", "D(r, q)")),
+        (640, run.down, run.along, Entry(GREEN, "s", "D(r, p)")),
+        (640, 0, run.down, Entry(BLUE, "s", "D(p, q)")),
     ]
-    for (left, base, height, color, name), row in zip(bars, [0, 0, 1]):
+    for left, base, height, entry in bars:
         low, high = floor + scale * base, floor + scale * (base + height)
-        pen.fill(rectangle(left, left + 70, low, high), color, 0.85)
-        pen.text((left + 35, floor - 18 - 22 * row), f"{name} {height:.3f}", color, 14, bold=True)
+        pen.fill(rectangle(left, left + 90, low, high), entry.color, 0.85)
+    readouts(pen, (514, 72), 730, {entry: f"{height:.3f}" for *_, height, entry in bars})
     top = floor + scale * run.whole
-    pen.line([(500, top), (720, top)], INK, 1, dash=DOTTED)
-    pen.text((610, top + 16), f"surplus {abs(run.whole - run.along - run.down):.3f}", INK, 15)
+    pen.line([(510, top), (740, top)], INK, 1, dash=DOTTED)
+    pen.text((625, top + 14), f"surplus {abs(run.whole - run.along - run.down):.3f}")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from bpgeom.arrays import Array, as_floats
+from bpgeom.arrays import Array
 from bpgeom.codes.channels import Gaussian
 from bpgeom.codes.constructions import six_bit_code
 from bpgeom.codes.enumeration import codeword_probabilities, codewords, exact_llr
@@ -15,8 +15,12 @@ from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
 from bpgeom.figures.live.palette import BP, EXACT, FAINT, GOLD, INK, MUTED, RED
 from bpgeom.figures.live.pen import Pen
+from bpgeom.figures.parts.curves import draw_stars, numbered
 from bpgeom.figures.parts.factor_graph import GraphDrawing
 from bpgeom.figures.parts.graph_layout import Layout
+from bpgeom.figures.parts.legend import Entry, legend_above
+from bpgeom.figures.parts.lettering import minus, note, title
+from bpgeom.figures.parts.settings import replaced, within
 from bpgeom.figures.parts.shapes import rectangle
 from bpgeom.graphs.factor_graph import FactorGraph
 
@@ -66,15 +70,12 @@ class SixBits(LiveFigure):
         }
 
     def adjust(self, changes: Settings) -> Settings:
-        received = as_floats(changes.get("received", self["received"]), "received")
-        if received.shape != (6,) or not (abs(received) <= REACH).all():
-            raise ValueError(f"received must be six numbers from −{REACH} to {REACH}.")
-        return changes
+        meaning = f"six numbers from -{REACH} to {REACH}"
+        return within(changes, "received", -REACH, REACH, meaning, (6,))
 
     def drag(self, key: int, point: Array) -> None:
-        received = list(self["received"])
-        received[key] = round(20 * float(np.clip(point[1], -REACH, REACH))) / 20
-        self.update(received=tuple(received))
+        y = round(20 * float(np.clip(point[1], -REACH, REACH))) / 20
+        self.update(received=replaced(self["received"], key, y))
 
     def compute(self) -> Decoding:
         llr = Gaussian(self["sigma"]).llr(self["received"])
@@ -93,15 +94,15 @@ class SixBits(LiveFigure):
     def layout(self, page: Page) -> None:
         shared = {"xlim": (-0.5, 5.5), "xticks": []}
         received = page.plot(
-            "received", (70, 305, 420, 128), ylim=(-2.3, 2.3), yticks=[-1, 0, 1],
-            yticklabels=["−1", "0", "+1"], ylabel="received y", **shared,
+            "received", (70, 302, 420, 128), ylim=(-2.3, 2.3), yticks=[-1, 0, 1],
+            yticklabels=["−1", "0", "+1"], title="Received y", **shared,
         )  # fmt: skip
         received.spines["bottom"].set_visible(False)
         received.axhline(0, color=MUTED, linewidth=1)
         received.vlines(COLUMNS, -REACH, REACH, color=FAINT, linewidth=3)
         beliefs = page.plot(
-            "beliefs", (70, 120, 420, 150), ylim=(0, 1), yticks=[0, 0.5, 1],
-            yticklabels=["0", "½", "1"], ylabel="P(bit = 1)", **shared,
+            "beliefs", (70, 120, 420, 146), ylim=(0, 1.06), yticks=[0, 0.5, 1],
+            yticklabels=["0", "½", "1"], title="P(bit = 1)", **shared,
         )  # fmt: skip
         beliefs.axhline(0.5, color=FAINT, linewidth=1)
         page.plot("words", (590, 120, 165, 305), xlim=(0, 1.35), ylim=(7.5, -0.5)).set_axis_off()
@@ -109,31 +110,30 @@ class SixBits(LiveFigure):
     def draw(self, pens: Pens, run: Decoding, step: int) -> None:
         for i, y in enumerate(self["received"]):
             pens["received"].handle(i, (i, y), GOLD)
-            text = f"{y:z.2f}".replace("-", "−")
+            text = minus(f"{y:z.2f}")
             lift = 21 if 0 <= y <= 1.3 or y < -1.3 else -21  # off the zero line, inside the panel
             pens["received"].text((i, y), text, INK, 12, offset=(0, lift), backing=True)
 
         pen = pens["beliefs"]
         pen.fills(rectangle(COLUMNS - 0.25, COLUMNS + 0.25, 0, run.beliefs[step]), BP.color, 0.55)
-        pen.points(np.column_stack([COLUMNS, run.exact]), EXACT.color, EXACT.marker, size=17)
+        draw_stars(pen, numbered(run.exact))
 
         page = pens["page"]
-        page.text((70, 446), "+1 stands for 0, and −1 for 1", MUTED, 13, align="left")
-        stage = f"■ BP after round {step}" if step else "■ the channel alone"
-        page.text((70, 289), stage, BP.color, align="left")
-        page.text((270, 289), "★ exact", EXACT.color, align="left")
+        note(page, (490, 441), "+1 stands for 0, and −1 for 1", "right")
+        stage = f"BP after round {step}" if step else "the channel alone"
+        legend_above(page, pen, [Entry(BP.color, "shaded", stage), EXACT])
         failing = {f"c{a}": RED for a in np.flatnonzero(run.trace.syndromes[step])}
         TANNER.draw(page, factor_colors=failing, variable_labels={i: f"x{i}" for i in range(6)})
         self.draw_words(pens["words"], page, run, step)
 
     def draw_words(self, pen: Pen, page: Pen, run: Decoding, step: int) -> None:
-        page.text((520, 446), "P(codeword | y)", align="left")
+        title(page, "P(codeword | y)", 520)
         rows = np.arange(len(WORDS))
         pen.fills(rectangle(0, run.words, rows - 0.3, rows + 0.3), MUTED, 0.6)
         for j, (word, p) in enumerate(zip(WORDS, run.words)):
             pen.text((0, j), spell(word), align="left", offset=(-70, 0))
             if p >= 0.005:
-                pen.text((p, j), f"{p:.2f}", MUTED, 12, align="left", offset=(5, 0))
+                note(pen, (p, j), f"{p:.2f}", offset=(5, 0))
         decisions = [
             ("likeliest codeword", WORDS[run.words.round(12).argmax()], INK),
             ("likeliest bits", run.exact.round(12) > 0.5, INK),
@@ -147,4 +147,4 @@ class SixBits(LiveFigure):
             )
             if not valid:
                 page.text((662, 92 - 24 * row), "✗", RED)
-        page.text((520, 18), "✗ marks a non-codeword", MUTED, 12, align="left")
+        note(page, (520, 18), "✗ marks a non-codeword")

@@ -7,16 +7,20 @@ from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
 from bpgeom.figures.live.palette import DYKSTRA, INK, MUTED, SET_P, SET_Q
 from bpgeom.figures.live.pen import DASHED
+from bpgeom.figures.parts.curves import numbered
+from bpgeom.figures.parts.legend import Entry, legend_above
+from bpgeom.figures.parts.lettering import minus, rounded
 from bpgeom.figures.parts.sets import draw_set, pair
-from bpgeom.figures.parts.triangle import rounded
+from bpgeom.figures.parts.settings import point_within
 from bpgeom.geometry.dykstra import CyclicRun, dykstra
 from bpgeom.geometry.sets import Box, HalfSpace
 
 SETS = HalfSpace([-1, -1], -10), Box([3, 0], [10, 4])
 SWEEPS, FLOOR = 50, 1e-4
+XLIM, YLIM = (-60, 25), (-12, 110)
 
 
-def changes(run: CyclicRun) -> tuple[Array, Array]:
+def moves(run: CyclicRun) -> tuple[Array, Array]:
     """How far the point, and the box's correction, move in each sweep."""
     point, correction = (np.linalg.norm(np.diff(x[::2], axis=0), axis=1) for x in (run.r, run.s))
     return point, correction
@@ -38,6 +42,9 @@ class Stall(LiveFigure):
     def controls(self) -> Settings:
         return {"start": (-49.0, 50.0)}
 
+    def adjust(self, changes: Settings) -> Settings:
+        return point_within(changes, "start", XLIM, YLIM)
+
     def drag(self, key: str, point: Array) -> None:
         self.update(start=pair(np.clip(point, (-55, -8), (20, 55))))
 
@@ -48,7 +55,7 @@ class Stall(LiveFigure):
         return SWEEPS + 1
 
     def describe(self, run: CyclicRun) -> str:
-        point, correction = changes(run)
+        point, correction = moves(run)
         stalled = np.count_nonzero((point < 1e-9) & (correction > 1e-3))
         return (
             f"In {stalled} sweeps the point stands still while a correction moves. "
@@ -56,14 +63,19 @@ class Stall(LiveFigure):
         )
 
     def layout(self, page: Page) -> None:
-        ticks = {"xticks": [-50, 0], "yticks": [0, 50, 100], "title": "From afar"}
-        page.plot("far", (40, 30, 236, 340), xlim=(-60, 25), ylim=(-12, 110), **ticks)
-        ticks = {"xticks": [3, 6, 10], "yticks": [0, 4], "title": "Close up"}
-        page.plot("near", (350, 234, 238, 136), xlim=(-1, 13), ylim=(-1, 7), **ticks)
-        labels = {"xlabel": "sweep", "title": "Change in one sweep", "yticks": [1e-4, 0.01, 1, 100]}
-        limits = {"xlim": (0, SWEEPS), "ylim": (FLOOR / 2, 200), "yscale": "log"}
-        page.plot("changes", (350, 46, 395, 130), **limits, **labels)
-        page.panels["changes"].set_yticklabels(["≈ 0", "0.01", "1", "100"])
+        page.plot(
+            "far", (44, 30, 236, 340), xlim=XLIM, ylim=YLIM, xticks=[-50, 0], yticks=[0, 50, 100],
+            title="From afar",
+        )  # fmt: skip
+        page.plot(
+            "near", (350, 234, 238, 136), xlim=(-1, 13), ylim=(-1, 7), xticks=[3, 6, 10],
+            yticks=[0, 4], title="Close up",
+        )  # fmt: skip
+        page.plot(
+            "changes", (350, 46, 395, 130), xlim=(0, SWEEPS), ylim=(FLOOR / 2, 200), yscale="log",
+            yticks=[FLOOR, 0.01, 1, 100], yticklabels=["≈ 0", "0.01", "1", "100"], xlabel="sweep",
+            title="Change in one sweep",
+        )  # fmt: skip
 
     def draw(self, pens: Pens, run: CyclicRun, step: int) -> None:
         n = 2 * step
@@ -74,18 +86,18 @@ class Stall(LiveFigure):
             pen.line([shifted[-1], run.r[n]], MUTED, 1.3, dash=DASHED)
         far, near, color = pens["far"], pens["near"], DYKSTRA.color
         far.points(shifted, MUTED, size=4)
-        far.text(shifted[-1], "r + s", MUTED, 14, align="left", offset=(10, 0), bold=True)
+        far.text(shifted[-1], "r + s", MUTED, align="left", offset=(10, 0), bold=True)
         far.points(run.r[n], color, DYKSTRA.marker, size=6)
         far.handle("start", self["start"])
         far.text(self["start"], "start", INK, 13, offset=(0, -21))
         near.line(run.r[: n + 1], color, 1.5)
         near.points(run.r[n], color, DYKSTRA.marker, size=10)
-        for values, shade, width in zip(changes(run)[::-1], (MUTED, color), (4, 2)):
-            curve = np.column_stack([np.arange(SWEEPS) + 1, np.maximum(values, FLOOR)])
+        for values, shade, width in zip(moves(run)[::-1], (MUTED, color), (4, 2)):
+            curve = numbered(np.maximum(values, FLOOR), first=1)
             pens["changes"].line(curve[:step], shade, width)
             pens["changes"].points(curve[:step][-1:], shade, size=2 * width + 2)
         page = pens["page"]
-        page.text((745, 168), "correction", MUTED, 14, align="right", bold=True)
-        page.text((745, 150), "point", color, 14, align="right", bold=True)
-        page.text((604, 318), f"sweep {step}", INK, 16, align="left", bold=True)
-        page.text((604, 292), rounded(run.r[n]), color, 14, align="left", bold=True)
+        key = Entry(MUTED, "line", "correction"), Entry(color, "line", "point")
+        legend_above(page, pens["changes"], key)
+        page.text((604, 318), f"Sweep {step}", align="left", bold=True)
+        page.text((604, 294), minus(rounded(run.r[n])), color, align="left")

@@ -8,9 +8,22 @@ from bpgeom.arrays import Array
 from bpgeom.figures.live.controls import choice, slider
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
-from bpgeom.figures.live.palette import EXACT, HYBRID, INK, MUTED, PAPER, SET_P, SET_Q
-from bpgeom.figures.live.pen import DASHED, DOTTED, Pen
-from bpgeom.figures.parts.sets import CIRCLE, KINDS, Sketch, dragged, draw_sketch
+from bpgeom.figures.live.palette import BLUE, EXACT, HYBRID, INK, MUTED, SET_P, SET_Q
+from bpgeom.figures.live.pen import DASHED, DOTTED
+from bpgeom.figures.parts.curves import draw_clear_star, draw_series, numbered
+from bpgeom.figures.parts.legend import Entry, legend, legend_above
+from bpgeom.figures.parts.lettering import caption, letter
+from bpgeom.figures.parts.sets import (
+    FAR_LIMITS,
+    KINDS,
+    Sketch,
+    as_handles,
+    dragged,
+    draw_handles,
+    draw_set,
+)
+from bpgeom.figures.parts.settings import point_within
+from bpgeom.figures.parts.shapes import CIRCLE
 from bpgeom.figures.parts.two_bit_paths import draw_path
 from bpgeom.geometry.divergences import Euclidean, Mahalanobis
 from bpgeom.geometry.hybrid import hybrid
@@ -72,6 +85,10 @@ class SymmetricHybrid(LiveFigure):
     def sketch(self, name: str) -> Sketch:
         return Sketch(self[f"kind_{name.lower()}"], *self[name])
 
+    def adjust(self, changes: Settings) -> Settings:
+        handles = {name: as_handles(changes[name], name) for name in "PQ" if name in changes}
+        return point_within(changes, "start", FAR_LIMITS, FAR_LIMITS) | handles
+
     def drag(self, key: str, point: Array) -> None:
         changes = dragged({name: self.sketch(name) for name in "PQ"}, key, point)
         self.update(**{name: new[-2:] for name, new in changes.items()})  # a sketch's two points
@@ -104,53 +121,38 @@ class SymmetricHybrid(LiveFigure):
         )
 
     def layout(self, page: Page) -> None:
-        page.canvas("plane", (0, 36, 470, 400), (-2.05, 5.0), (-1.6, 4.4))
+        page.canvas("plane", (0, 32, 470, 400), (-2.05, 5.0), (-1.6, 4.4))
         across = {"xlim": (-0.3, ITERATIONS - 0.7), "xticks": range(0, ITERATIONS, 3)}
         page.plot(
-            "sizes",
-            (530, 272, 220, 140),
-            ylim=(-0.04, 1.12),
-            yticks=[0, 0.5, 1],
+            "sizes", (520, 270, 230, 140), ylim=(-0.04, 1.12), yticks=[0, 0.5, 1], **across,
             title="In units of ‖s₀‖",
-            **across,
-        )
+        )  # fmt: skip
         page.plot(
-            "steps",
-            (530, 76, 220, 136),
-            yscale="log",
-            ylim=(FLOOR / 2, 2),
-            yticks=[1e-6, 1e-3, 1],
-            title="Step ‖kₙ − zₙ₋₁‖",
-            xlabel="step n",
-            **across,
-        )
+            "steps", (520, 76, 230, 136), yscale="log", ylim=(FLOOR / 2, 2), **across,
+            yticks=[1e-6, 1e-3, 1], xlabel="step n", title="Step ‖kₙ − zₙ₋₁‖",
+        )  # fmt: skip
 
     def draw(self, pens: Pens, run: Walk, step: int) -> None:
         pen, (n, move), start = pens["plane"], divmod(step - 1, 3), run.goal[0]
-        for name, color in [("P", SET_P), ("Q", SET_Q)]:
-            draw_sketch(pen, name, self.sketch(name), color)
-            pen.text(self[name][0], name, color, 17, offset=(-18, 18), bold=True)
+        for name, color, ink in ("P", SET_P, BLUE), ("Q", SET_Q, SET_Q):
+            draw_set(pen, self.sketch(name).set, color)
+            draw_handles(pen, name, self.sketch(name), color)
+            letter(pen, self[name][0], name, ink, (-18, 18))
         pen.line(run.level_set, MUTED, 0.8, alpha=0.6)
         pen.line(run.goal, INK, 1.5, dash=DOTTED)
         draw_path(pen, "hybrid", start, run.points, step)
-        pen.points(run.points.landed[: n + 1, 0], HYBRID.color, "x", size=8, edge=HYBRID.color)
-        pen.points(run.goal[-1], EXACT.color, EXACT.marker, size=16, edge=PAPER, width=1)
+        pen.points(run.points.landed[: n + 1, 0], HYBRID.color, "X", size=9)
+        draw_clear_star(pen, run.goal[-1])
         pen.handle("start", start)
-        pen.text(start, "start", offset=(0, 20))
+        pen.text(start, "start", size=13, offset=(0, 20))
 
-        key = pens["page"]
-        key.text((8, 14), f"step {n}" if step else "start", align="left", bold=True)
-        key.text((72, 14), MOVES[move] if step else "no correction yet", align="left")
-        key.text((752, 14), "× kₙ     ★ desired projection", size=13, align="right")
-        draw_curve(pens["sizes"], run.correction[: n + 1], HYBRID.color, HYBRID.marker)
-        draw_curve(pens["sizes"], run.gap[: step // 3], EXACT.color, EXACT.marker)
-        key.text((668, 426), "▲ ‖s‖", HYBRID.color, 13, align="left")
-        key.text((712, 426), "★ gap", EXACT.color, 13, align="left")
-        draw_curve(pens["steps"], run.step[: n + 1].clip(FLOOR), HYBRID.color, HYBRID.marker)
+        page = pens["page"]
+        caption(page, *((f"Step {n}", MOVES[move]) if step else ("Start", "no correction yet")))
+        key = Entry(HYBRID.color, "X", "kₙ"), EXACT._replace(name="desired projection")
+        legend(page, (530, 14), key)
+        draw_series(pens["sizes"], numbered(run.correction[: n + 1]), HYBRID)
+        draw_series(pens["sizes"], numbered(run.gap[: step // 3]), EXACT, width=1.3, size=10)
+        lengths = HYBRID._replace(name="‖s‖"), EXACT._replace(name="gap")
+        legend_above(page, pens["sizes"], lengths)
+        draw_series(pens["steps"], numbered(run.step[: n + 1].clip(FLOOR)), HYBRID)
         pens["steps"].line([(-1, FLOOR), (ITERATIONS, FLOOR)], MUTED, 0.8, dash=DASHED)
-
-
-def draw_curve(pen: Pen, values: Array, color: str, marker: str) -> None:
-    curve = np.column_stack([np.arange(len(values)), values])
-    pen.line(curve, color, 1.6)
-    pen.points(curve, color, marker, size=8)

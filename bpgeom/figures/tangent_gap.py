@@ -9,12 +9,15 @@ from bpgeom.arrays import Array
 from bpgeom.figures.live.controls import choice, toggle
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
-from bpgeom.figures.live.palette import BLUE, INK, RED
+from bpgeom.figures.live.palette import BLUE, INK, RED, Style
+from bpgeom.figures.parts.legend import readouts
+from bpgeom.figures.parts.lettering import letter
+from bpgeom.figures.parts.settings import within
 from bpgeom.figures.parts.tangents import FUNCTIONS, Gap, draw_gap, gap, graph
 
 X = np.linspace(0.002, 0.998, 101)
 HEIGHTS = {  # of the graph of f, and the greatest divergence on show
-    "negative entropy": ((-1.5, 0.1), 2),
+    "negative entropy": ((-1.5, 0.2), 2),
     "x²/2": ((-0.45, 0.55), 0.5),
     "x⁴": ((-1.3, 1.05), 1.5),
     "−log x": ((-2.5, 4), 4),
@@ -54,8 +57,8 @@ class TangentGap(LiveFigure):
         return {"f": choice("f", list(FUNCTIONS)), "swap": swap, "r": 0.5, "q": 0.1}
 
     def adjust(self, changes: Settings) -> Settings:
-        if not all(0 < changes.get(name, 0.5) < 1 for name in "rq"):
-            raise ValueError("r and q must lie strictly between 0 and 1.")
+        for name in "rq":
+            changes = within(changes, name, 0.001, 0.999, "a number from 0.001 to 0.999")
         return changes
 
     def drag(self, key: str, point: Array) -> None:
@@ -73,20 +76,25 @@ class TangentGap(LiveFigure):
     def layout(self, page: Page) -> None:
         heights, most = HEIGHTS[self["f"]]
         ticks = {"xlim": (0, 1), "xticks": [0, 0.5, 1]}
-        page.plot("f", (50, 46, 400, 300), ylim=heights, xlabel="x", title="f(x)", **ticks)
-        title = "As r moves"
-        page.plot("D", (520, 130, 225, 216), ylim=(0, most), xlabel="r", title=title, **ticks)
+        page.plot("f", (54, 46, 396, 304), ylim=heights, xlabel="x", title="f(x)", **ticks)
+        page.plot(
+            "D", (520, 120, 225, 230), ylim=(0, most), yticks=[0, most / 2, most], **ticks,
+            xlabel="r", title="As r moves",
+        )  # fmt: skip
 
     def draw(self, pens: Pens, run: Gaps, step: int) -> None:
         pen = pens["f"]
         pen.line(curve(self["f"]), INK, 2.5)
-        orders = [("D(r, q)", BLUE, run.forward, run.from_q), ("D(q, r)", RED, run.back, run.to_q)]
-        for row, (name, color, each, values) in enumerate(orders[: 1 + self["swap"]]):
+        orders = {Style(BLUE, "o", "D(r, q)"): (run.forward, run.from_q)}
+        if self["swap"]:
+            orders[Style(RED, "D", "D(q, r)")] = run.back, run.to_q
+        # The second is drawn thinner, so that both show where they coincide.
+        for row, ((color, marker, name), (each, values)) in enumerate(orders.items()):
             draw_gap(pen, each, color, name)
             pens["D"].line(np.column_stack([X, values]), color, 4 - 2 * row)
-            pens["D"].points((self["r"], each.size), color, "os"[row], size=11 - 3 * row)
-            text = f"{name} = {each.size:.3f}"
-            pens["page"].text((750, 62 - 26 * row), text, color, 17, align="right", bold=True)
+            pens["D"].points((self["r"], each.size), color, marker, size=12 - 5 * row)
+        sizes = {style: f"{each.size:.3f}" for style, (each, _) in orders.items()}
+        readouts(pens["page"], (520, 52), 745, sizes)
         for name, point in ("r", run.forward.top), ("q", run.forward.touch):
-            pen.text(point, name, INK, 17, offset=(4, 22), bold=True)
+            letter(pen, point, name, offset=(4, 22))
             pen.handle(name, point)

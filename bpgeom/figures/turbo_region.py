@@ -7,9 +7,12 @@ import numpy as np
 from bpgeom.figures.live.controls import choice, slider
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
-from bpgeom.figures.live.palette import BP, GREEN, INK
+from bpgeom.figures.live.palette import BP, GREEN, MUTED
 from bpgeom.figures.live.pen import Pen
+from bpgeom.figures.parts.curves import numbered
 from bpgeom.figures.parts.guarantee import STYLES, draw_numbers, note_missing_bounds, numbers
+from bpgeom.figures.parts.legend import Entry, legend_column
+from bpgeom.figures.parts.lettering import MARGIN, title
 from bpgeom.figures.parts.shapes import rectangle
 from bpgeom.replicas.bounds import Guarantee
 from bpgeom.replicas.turbo import turbo_trial
@@ -17,6 +20,7 @@ from bpgeom.replicas.turbo import turbo_trial
 FRAMES, EPSILON, WORST_CHANNEL = 50, 1, -70
 STEPS = {"the fewest allowed": None, "ten": 9}  # the L for each entry of the menu
 CLOUDS = "bound", "sharper_bound", "error"
+KEY = Entry(MUTED, "line", "a bound at any d"), Entry(GREEN, "shaded", f"within ε = {EPSILON}")
 
 experiment = lru_cache(maxsize=512)(turbo_trial)
 
@@ -56,57 +60,45 @@ class TurboRegion(LiveFigure):
 
     def layout(self, page: Page) -> None:
         page.plot(
-            "lengths",
-            (62, 92, 340, 296),
-            xscale="log",
-            yscale="log",
-            xlim=(1e-6, 1e3),
-            ylim=(1e-14, 1e14),
-            xticks=[1e-6, 1e-3, 1, 1e3],
-            yticks=10.0 ** np.arange(-12, 13, 6),
+            "lengths", (62, 92, 360, 298), xscale="log", yscale="log", xlim=(1e-5, 1e3),
+            ylim=(1e-13, 1e14), xticks=[1e-4, 1e-2, 1, 1e2], yticks=10.0 ** np.arange(-12, 13, 6),
             xlabel="distance d from F",
             title=f"In log coordinates (faint: at −{-WORST_CHANNEL} dB)",
-        )
+        )  # fmt: skip
         page.plot(
-            "probabilities",
-            (490, 208, 260, 180),
-            xlim=(0, FRAMES + 1),
-            ylim=(-0.03, 1),
-            yticks=[0, 0.5, 1],
-            xlabel="frames, best to worst",
+            "probabilities", (490, 208, 260, 182), xlim=(0, FRAMES + 1), ylim=(-0.04, 1.04),
+            yticks=[0, 0.5, 1], xlabel="frames, best to worst",
             title="Worst error in a probability",
-        )
+        )  # fmt: skip
 
     def draw(self, pens: Pens, run: Guarantee, step: int) -> None:
         pen, page = pens["lengths"], pens["page"]
         (left, right), floor = pen.xlim, pen.ylim[0]
         pen.fill(rectangle(left, right, floor, EPSILON), GREEN, 0.12)
-        pen.text((right, floor), f"within ε = {EPSILON}", GREEN, align="right", offset=(-6, 14))
-        draw_clouds(pen, self.trial(WORST_CHANNEL), 0.18)
-        draw_clouds(pen, run, 0.7)
-        name_clouds(pen, run)
-        note_missing_bounds(pen, run, (2e-6, 1e13))
-        ranked = np.column_stack([np.arange(FRAMES) + 1, np.sort(run.probability_error)])
+        draw_rays(pen, run)
+        draw_clouds(pen, self.trial(WORST_CHANNEL), 0.3)
+        draw_clouds(pen, run, 0.8)
+        legend_column(page, (272, 128), KEY)
+        note_missing_bounds(pen, run, (2e-5, 1e13))
+        ranked = numbered(np.sort(run.probability_error), first=1)
         pens["probabilities"].points(ranked, BP.color, size=5)
-        page.text((490, 140), "Medians", INK, align="left")
-        draw_numbers(page, run, left=490, top=115)
-        page.text((10, 21), "\n".join(tallies(run)), INK, 13, align="left")
+        title(page, "Medians", 490, 128)
+        draw_numbers(page, run, left=486, top=116)
+        page.text((MARGIN, 23), "\n".join(tallies(run)), align="left")
 
 
 def draw_clouds(pen: Pen, run: Guarantee, alpha: float) -> None:
     for field in CLOUDS:
         cloud = np.column_stack([run.distance, getattr(run, field)])
-        pen.points(cloud, STYLES[field].color, STYLES[field].marker, size=5, alpha=alpha)
+        pen.points(cloud, STYLES[field].color, STYLES[field].marker, size=7, alpha=alpha)
 
 
-def name_clouds(pen: Pen, run: Guarantee) -> None:
-    """On the right of the clouds while there is room, and otherwise on their left."""
-    low, high = np.quantile(run.distance, [0.05, 1])
-    x, align, gap = (high, "left", 9) if high < 2 else (low, "right", -9)
-    for field in CLOUDS:
-        style, height = STYLES[field], np.median(getattr(run, field))
-        if height < pen.ylim[1]:
-            pen.text((x, height), style.name, style.color, 12, align=align, offset=(gap, 0))
+def draw_rays(pen: Pen, run: Guarantee) -> None:
+    """A bound is a constant times d, so each streak lies on a line that shows where it meets ε."""
+    for field in "bound", "sharper_bound":
+        constants = 10 ** np.unique(np.log10(getattr(run, field) / run.distance).round(3))
+        rays = [[(d, constant * d) for d in pen.xlim] for constant in constants]
+        pen.lines(rays, STYLES[field].color, 1.2, alpha=0.6)
 
 
 def tallies(run: Guarantee) -> tuple[str, str]:

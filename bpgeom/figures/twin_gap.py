@@ -9,7 +9,9 @@ from bpgeom.figures.live.controls import choice, slider
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
 from bpgeom.figures.live.palette import BP, EXACT, FAINT, HYBRID, INK, MUTED, PAPER
-from bpgeom.figures.live.pen import DASHED
+from bpgeom.figures.parts.curves import draw_exact_level, numbered
+from bpgeom.figures.parts.legend import Entry, legend
+from bpgeom.figures.parts.lettering import MARGIN
 from bpgeom.replicas.twin import KINDS, TwinDrift, random_tables, settling_time, twin_drift
 
 TABLES, SWEEPS = 100, 60
@@ -37,7 +39,7 @@ class TwinGap(LiveFigure):
         "on an S-shaped band and not on the diagonal, and the twin usually settles sooner. A third "
         "plot follows both runs from one table."
     )
-    size = (760, 330)
+    size = (760, 310)
     presets = {
         "Trees": {"kind": "tree"},
         "Bits that agree": {"kind": "diagonal"},
@@ -51,9 +53,10 @@ class TwinGap(LiveFigure):
             "table": slider("follow table", TABLES - 1, 0, TABLES - 1, 1),
         }
 
-    def drag(self, key: str, point: Array) -> None:
-        cloud = clouds(self.run, SHOWN[self.player.step if self.player else -1])[key]
-        offsets = cloud - point if key == "beliefs" else np.log(cloud / point)
+    def drag(self, key: tuple[str, int], point: Array) -> None:
+        panel, sweep = key
+        cloud = clouds(self.run, sweep)[panel]
+        offsets = cloud - point if panel == "beliefs" else np.log(cloud / point)
         self.update(table=int(np.hypot(*offsets.T).argmin()))
 
     def compute(self) -> TwinDrift:
@@ -72,16 +75,16 @@ class TwinGap(LiveFigure):
         beliefs = {"ylim": unit, "yticks": [0, 0.5, 1]}
         sweeps = {"xscale": "log", "xlim": (0.85, 70), "xticks": ticks}
         page.plot(
-            "beliefs", (56, 92, 200, 200), xlim=unit, xticks=[0, 0.5, 1], **beliefs, **names,
+            "beliefs", (56, 80, 200, 200), xlim=unit, xticks=[0, 0.5, 1], **beliefs, **names,
             title="P(first bit = 1)",
         )  # fmt: skip
         page.plot(
-            "times", (314, 92, 200, 200), **sweeps, yscale="log", ylim=(0.85, 70), yticks=ticks,
+            "times", (314, 80, 200, 200), **sweeps, yscale="log", ylim=(0.85, 70), yticks=ticks,
             **names, title="Sweeps to settle",
         )  # fmt: skip
         page.plot(
             "one",
-            (566, 92, 186, 200),
+            (566, 80, 186, 200),
             **sweeps,
             **beliefs,
             xlabel="sweep",
@@ -95,16 +98,16 @@ class TwinGap(LiveFigure):
             pen.line(np.column_stack([pen.xlim, pen.ylim]), FAINT)
             pen.points(cloud, MUTED, size=5, alpha=0.7)
             pen.points(cloud[table], PAPER, size=10, edge=INK, width=2.5)
-            pen.pickable(name)
+            pen.pickable((name, sweep))
         pen = pens["one"]
-        pen.line([(x, run.exact[table]) for x in pen.xlim], EXACT.color, 1.3, dash=DASHED)
+        draw_exact_level(pen, run.exact[table])
         for style, beliefs in (HYBRID, run.twin), (BP, run.bp):
-            curve = np.column_stack([np.arange(sweep) + 1, beliefs[:sweep, table]])
+            curve = numbered(beliefs[:sweep, table], first=1)
             pen.line(curve, style.color)
             pen.points(curve[-1], style.color, style.marker)
-        for x, style, name in (590, BP, "BP"), (645, HYBRID, "twin"), (715, EXACT, "exact"):
-            pens["page"].text((x, 22), name, style.color, 15, bold=True)
-        pens["page"].text((56, 22), gap(run, sweep), INK, 15, align="left")
+        key = BP, HYBRID._replace(name="twin"), Entry(EXACT.color, "dashed", "exact")
+        legend(pens["page"], (556, 14), key)
+        pens["page"].text((MARGIN, 14), gap(run, sweep), align="left")
 
 
 def gap(run: TwinDrift, sweep: int) -> str:

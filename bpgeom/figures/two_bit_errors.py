@@ -8,9 +8,12 @@ from bpgeom.arrays import Array
 from bpgeom.figures.live.controls import slider
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
-from bpgeom.figures.live.palette import BP, GOLD, INK, MUTED, PAPER, PURPLE, SET_P
+from bpgeom.figures.live.palette import BP, EXACT, GOLD, INK, MUTED, PAPER, PURPLE, SET_P
 from bpgeom.figures.live.pen import DASHED, Pen
 from bpgeom.figures.parts import two_bit_paths as paths
+from bpgeom.figures.parts.legend import Entry, readouts
+from bpgeom.figures.parts.lettering import note
+from bpgeom.figures.parts.settings import within
 from bpgeom.figures.parts.shapes import tint
 from bpgeom.replicas.two_bits import (
     TwoBitRun,
@@ -65,6 +68,10 @@ class TwoBitErrors(LiveFigure):
         first, correlation = self["start"]
         return table_from(first, self["second"], correlation)
 
+    def adjust(self, changes: Settings) -> Settings:
+        meaning = "P(first = 1), from 0.01 to 0.99, and a correlation, from -0.99 to 0.99"
+        return within(changes, "start", (0.01, -0.99), 0.99, meaning, (2,))
+
     def drag(self, key: str, point: Array) -> None:
         self.update(start=tuple(np.clip(point, (0.01, -0.99), 0.99)))
 
@@ -72,23 +79,17 @@ class TwoBitErrors(LiveFigure):
         return two_bits(self.table, "bp", paths.SWEEPS)
 
     def describe(self, run: TwoBitRun) -> str:
-        ratio = round(eigenvalue_ratio(self.table), 3) + 0  # adding 0 turns −0.0 into 0.0
-        ending = f"BP's limit is {bp_limit(self.table):.3f}, and λ₂/λ₁ = {ratio:.3f}."
+        ratio = eigenvalue_ratio(self.table)
+        ending = f"BP's limit is {bp_limit(self.table):.3f}, and λ₂/λ₁ = {ratio:z.3f}."
         return f"{paths.describe_runs([run])} {ending}"
 
     def layout(self, page: Page) -> None:
         page.plot(
-            "map",
-            (66, 46, 300, 304),
-            xlim=(0, 1),
-            ylim=(-1, 1),
-            xticks=[0, 0.5, 1],
-            yticks=[-1, -0.5, 0, 0.5, 1],
-            xlabel="P(first = 1) at the start",
-            ylabel="correlation",
+            "map", (66, 46, 300, 304), xlim=(0, 1), ylim=(-1, 1), xticks=[0, 0.5, 1],
+            yticks=[-1, -0.5, 0, 0.5, 1], xlabel="P(first = 1) at the start", ylabel="correlation",
             title="BP's error in the limit",
-        )
-        paths.add_belief_panel(page, (525, 130, 225, 220))
+        )  # fmt: skip
+        paths.add_belief_panel(page, (525, 120, 225, 230))
 
     def draw(self, pens: Pens, run: TwoBitRun, step: int) -> None:
         pen, balanced = pens["map"], 1 - self["second"]
@@ -96,21 +97,22 @@ class TwoBitErrors(LiveFigure):
         pen.line([(0, 0), (1, 0)], SET_P, 3)
         pen.line([(balanced, -1), (balanced, 1)], MUTED, 1, dash=DASHED)
         side, align = (0.02, "left") if balanced > 0.25 else (0.98, "right")
-        pen.text((side, 0), "trees", MUTED, 13, align=align, offset=(0, 11))
-        place = (balanced + (0.035 if balanced < 0.5 else -0.035), -0.3)
+        pen.text((side, 0), "trees", size=13, align=align, offset=(0, 11))
+        place = (balanced + (0.045 if balanced < 0.5 else -0.045), -0.3)
         pen.text(place, "G₀₀ = G₁₁", INK, 13, angle=90)
         pen.pickable("start")
         pen.points(self["start"], PAPER, size=12, edge=INK, width=2.5)
         draw_scale(pens["page"])
         paths.draw_beliefs(pens["beliefs"], [run], paths.STEPS - 1)
-        limit = f"BP's limit  {bp_limit(self.table):.3f}"
-        pens["page"].text((750, 62), limit, BP.color, 16, align="right", bold=True)
-        pens["page"].text((750, 38), f"exact  {run.exact:.3f}", INK, 16, align="right", bold=True)
+        limit = BP._replace(name="BP's limit")
+        exact = Entry(EXACT.color, "dashed", "exact")
+        values = {limit: f"{bp_limit(self.table):.3f}", exact: f"{run.exact:.3f}"}
+        readouts(pens["page"], (525, 52), 750, values)
 
 
 def draw_scale(pen: Pen) -> None:
     pen.image(colors(np.linspace(WORST, -WORST, 25)[:, None]), (382, 396, 66, 330))
     for height, label in ((330, f"+{WORST}"), (198, "0"), (66, f"−{WORST}")):
-        pen.text((400, height), label, MUTED, 12, align="left")
+        note(pen, (400, height), label)
     pen.text((412, 264), "overconfident", INK, 13, angle=90)
     pen.text((412, 132), "underconfident", INK, 13, angle=90)

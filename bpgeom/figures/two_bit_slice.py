@@ -8,6 +8,8 @@ from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
 from bpgeom.figures.live.palette import BLUE, FAINT, MUTED, SET_P, SET_Q
 from bpgeom.figures.parts import two_bit_paths as paths
+from bpgeom.figures.parts.lettering import letter
+from bpgeom.figures.parts.settings import within
 from bpgeom.replicas.two_bits import Sweeps, TwoBitRun, table_from, two_bits
 
 FLAT = paths.CORNERS[:, [0, 2]]
@@ -41,6 +43,14 @@ class TwoBitSlice(LiveFigure):
     def controls(self) -> Settings:
         return {"dykstra": toggle("Euclidean Dykstra"), "start": (0.1, 0.16)}
 
+    def adjust(self, changes: Settings) -> Settings:
+        meaning = "(q₁₁ − q₀₀, q₀₁ + q₁₀), a point of the triangle such as (0.1, 0.16)"
+        changes = within(changes, "start", (-1, 0), (1, 1 - MARGIN), meaning, (2,))
+        lead, differ = changes.get("start", (0, 0))
+        if abs(lead) > 1 - differ:
+            raise ValueError(f"start must be {meaning}; got {changes['start']}.")
+        return changes
+
     def drag(self, key: str, point: Array) -> None:
         differ = np.clip(point[1] / np.sqrt(2), MARGIN, 1 - 2 * MARGIN)
         reach = 1 - differ - MARGIN
@@ -61,7 +71,7 @@ class TwoBitSlice(LiveFigure):
     def layout(self, page: Page) -> None:
         bottom, top = (-0.8, 1.7) if self["dykstra"] else (-0.17, 1.6)  # its corrections go far
         page.canvas("slice", (0, 46, 480, 354), (-1.2, 1.2), (bottom, top))
-        paths.add_belief_panel(page, (525, 130, 225, 220))
+        paths.add_belief_panel(page, (525, 110, 225, 280))
 
     def draw(self, pens: Pens, run: list[TwoBitRun], step: int) -> None:
         pen = pens["slice"]
@@ -70,14 +80,14 @@ class TwoBitSlice(LiveFigure):
         pen.line(PARABOLA, SET_P, 4)
         pen.line(TRIANGLE[::2], SET_Q, 5)
         for corner, name, lift in zip(TRIANGLE, ["00", "01 or 10, evenly", "11"], [-16, 14, -16]):
-            pen.text(corner, name, size=15, offset=(0, lift), bold=True)
-        pen.text((-0.55, 0), "Q", SET_Q, 18, offset=(0, -17), bold=True)
-        pen.text(PARABOLA[11], "P̂", BLUE, 18, offset=(14, -14), bold=True)
+            pen.text(corner, name, offset=(0, lift), bold=True)
+        letter(pen, (-0.55, 0), "Q", SET_Q, (0, -17))
+        letter(pen, PARABOLA[11], "P̂", BLUE, (14, -14))
         start = flatten(run[0].start)
         for each in reversed(run):
             paths.draw_path(pen, each.method, start, Sweeps(*map(flatten, each.points)), step)
         paths.draw_goal(pen, run[0], flatten)
         pen.handle("start", start)
-        paths.draw_key(pens["page"], 407)
+        paths.draw_key(pens["page"], 405)
         paths.draw_beliefs(pens["beliefs"], run, step)
-        paths.draw_captions(pens["page"], run, step, top=32)
+        paths.draw_captions(pens["page"], run, step, top=34)

@@ -9,6 +9,9 @@ from bpgeom.figures.live.page import Page
 from bpgeom.figures.live.palette import BLUE, INK, MUTED, PAPER, SET_P, SET_Q
 from bpgeom.figures.live.pen import DASHED, Pen
 from bpgeom.figures.parts import two_bit_paths as paths
+from bpgeom.figures.parts.curves import draw_clear_star
+from bpgeom.figures.parts.lettering import letter
+from bpgeom.figures.parts.settings import within
 from bpgeom.replicas.two_bits import (
     Sweeps,
     TwoBitRun,
@@ -18,7 +21,7 @@ from bpgeom.replicas.two_bits import (
     two_bits,
 )
 
-SLIDERS = ("first", "second", "correlation")
+SLIDERS = {"first": (0.02, 0.98), "second": (0.02, 0.98), "correlation": (-0.98, 0.98)}
 GRID = np.linspace(0, 1, 11)
 SURFACE = table_from(GRID[:, None], GRID, 0).reshape(len(GRID), len(GRID), 4)
 RULINGS = np.concatenate([SURFACE[1:-1, [0, -1]], SURFACE[[0, -1], 1:-1].swapaxes(0, 1)])
@@ -47,21 +50,22 @@ class TwoBits(LiveFigure):
 
     def controls(self) -> Settings:
         return {
-            "first": slider("P(first = 1)", 0.55, 0.02, 0.98, 0.01),
-            "second": slider("P(second = 1)", 0.5, 0.02, 0.98, 0.01),
-            "correlation": slider("correlation", 0.78, -0.98, 0.98, 0.01),
+            "first": slider("P(first = 1)", 0.55, *SLIDERS["first"], 0.01),
+            "second": slider("P(second = 1)", 0.5, *SLIDERS["second"], 0.01),
+            "correlation": slider("correlation", 0.78, *SLIDERS["correlation"], 0.01),
             "hybrid": toggle("Euclidean hybrid"),
             "table": self.presets["Overconfident loop"]["table"],  # None once a slider moves
             "view": (24.0, 12.0),
         }
 
     def adjust(self, changes: Settings) -> Settings:
+        angles = "an azimuth and an elevation in degrees, the second from -90 to 90"
+        changes = within(changes, "view", (-1e9, -90), (1e9, 90), angles, (2,))
         if changes.get("table") is not None:
             table = as_table(changes["table"])
             return changes | dict(zip(SLIDERS, marginals_and_correlation(table)), table=table)
         if set(changes) & set(SLIDERS):  # a table may have left the others off their scales
-            scales = {name: self.widgets[name] for name in SLIDERS}
-            shown = {name: np.clip(self[name], w.min, w.max) for name, w in scales.items()}
+            shown = {name: np.clip(self[name], *scale) for name, scale in SLIDERS.items()}
             return shown | changes | {"table": None}
         return changes
 
@@ -80,19 +84,13 @@ class TwoBits(LiveFigure):
 
     def layout(self, page: Page) -> None:
         page.canvas("solid", (0, 58, 460, 422), (-1.53, 1.53), (-1.5, 1.3))
-        paths.add_belief_panel(page, (530, 310, 220, 146))
+        paths.add_belief_panel(page, (530, 308, 220, 142))
         page.plot(
-            "logs",
-            (530, 108, 220, 128),
-            xlim=(-4.5, 4.5),
-            ylim=(-11.5, 7),
-            xticks=[-4, -2, 0, 2, 4],
-            yticks=[-10.5, -5, 0, 5],
-            yticklabels=["Q: −∞", "−5", "P: 0", "5"],
-            xlabel="ln q₁₁ / q₀₀",
-            title="BP in log coordinates",
-        )
-        page.figure.text(0.622, 0.385, "ln q₀₁q₁₀ / q₀₀q₁₁", rotation=90, ha="center", va="center")
+            "logs", (530, 108, 220, 128), xlim=(-4.5, 4.5), ylim=(-11.5, 7), xlabel="ln q₁₁ / q₀₀",
+            xticks=[-4, -2, 0, 2, 4], yticks=[-10.5, -5, 0, 5],
+            yticklabels=["Q: −∞", "−5", "P: 0", "5"], title="BP in log coordinates",
+        )  # fmt: skip
+        page.figure.text(0.622, 0.36, "ln q₀₁q₁₀ / q₀₀q₁₁", rotation=90, ha="center", va="center")
 
     def draw(self, pens: Pens, run: list[TwoBitRun], step: int) -> None:
         pen, camera = pens["solid"], camera_matrix(*self["view"])
@@ -107,10 +105,10 @@ class TwoBits(LiveFigure):
         paths.draw_goal(pen, run[0], flatten)
         pen.points(start, PAPER, size=9, edge=INK, width=2)
         pen.rotatable("view")
-        paths.draw_key(pens["page"], 467)
+        paths.draw_key(pens["page"], 461)
         paths.draw_beliefs(pens["beliefs"], run, step)
         draw_logs(pens["logs"], run[0], step)
-        paths.draw_captions(pens["page"], run, step, top=50)
+        paths.draw_captions(pens["page"], run, step, top=54)
 
 
 def camera_matrix(azimuth: float, elevation: float) -> Array:
@@ -124,6 +122,7 @@ def camera_matrix(azimuth: float, elevation: float) -> Array:
 def draw_solid(pen: Pen, flatten: paths.Flatten) -> None:
     mesh, corners = flatten(SURFACE), flatten(np.eye(4))
     tiles = np.stack([mesh[:-1, :-1], mesh[1:, :-1], mesh[1:, 1:], mesh[:-1, 1:]], axis=2)
+    # The cross product of a tile's diagonals says which of its sides faces the reader.
     one, other = (tiles[..., 2:, :] - tiles[..., :2, :]).transpose(2, 3, 0, 1)
     facing = one[0] * other[1] > one[1] * other[0]
     for side in (facing, ~facing):  # two washes, darker where the surface folds over itself
@@ -133,9 +132,9 @@ def draw_solid(pen: Pen, flatten: paths.Flatten) -> None:
     pen.line(corners[[0, 3]], SET_Q, 5)
     for name, corner in zip(["00", "01", "10", "11"], corners):
         outward = corner / max(np.hypot(*corner), 0.3)
-        pen.text(corner, name, size=15, offset=tuple((19, 13) * outward), bold=True)
-    pen.text(flatten(np.array([0.84, -0.04, -0.04, 0.24])), "Q", SET_Q, 18, bold=True)
-    pen.text(flatten(SURFACE[5, 1]), "P̂", BLUE, 18, bold=True)
+        pen.text(corner, name, offset=tuple((19, 13) * outward), bold=True)
+    letter(pen, flatten(np.array([0.84, -0.04, -0.04, 0.24])), "Q", SET_Q)
+    letter(pen, flatten(SURFACE[5, 1]), "P̂", BLUE)
 
 
 def draw_logs(pen: Pen, run: TwoBitRun, step: int) -> None:
@@ -152,5 +151,5 @@ def draw_logs(pen: Pen, run: TwoBitRun, step: int) -> None:
     goal = (np.clip(2 * start[0], -4.3, 4.3), 0)
     pen.line([(-4.5, start[1]), (4.5, start[1])], MUTED, 0.8, dash=DASHED)
     paths.draw_path(pen, "bp", start, Sweeps(*map(flatten, run.duals)), step)
-    paths.draw_star(pen, goal)
+    draw_clear_star(pen, goal)
     pen.points(start, PAPER, size=7, edge=INK)

@@ -10,7 +10,10 @@ from bpgeom.figures.live.controls import slider
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
 from bpgeom.figures.live.palette import BP, EXACT, HYBRID, INK, MUTED
-from bpgeom.figures.live.pen import DASHED, Pen
+from bpgeom.figures.live.pen import Pen
+from bpgeom.figures.parts.curves import draw_exact_level, draw_series, numbered
+from bpgeom.figures.parts.legend import Entry, legend
+from bpgeom.figures.parts.lettering import MARGIN
 from bpgeom.figures.parts.shapes import rectangle
 from bpgeom.geometry.divergences import KL, Divergence, Euclidean
 from bpgeom.geometry.hybrid import hybrid
@@ -22,6 +25,12 @@ from bpgeom.replicas.small_models import triple_bond
 
 STEPS, TOP, CUT = 31, 2.5, 2.3
 SIDES = {"discs": HYBRID, "bp": BP}
+KEY = (
+    Entry(MUTED, "shaded", "correction D(yₙ, kₙ)"),
+    Entry(HYBRID.color, "s", "steps D(kₙ, zₙ₋₁), Euclidean"),
+    Entry(BP.color, "s", "KL"),
+    Entry(EXACT.color, "dashed", "desired projection (23)"),
+)
 
 
 class Budget(NamedTuple):
@@ -94,39 +103,22 @@ class TwoBudgets(LiveFigure):
     def layout(self, page: Page) -> None:
         titles = ["Euclidean, two discs: height of z", "KL, the triple bond: P(a = 1)"]
         across = {"xlim": (-0.7, STEPS - 0.3), "xticks": range(0, STEPS, 10)}
-        for left, name, title in zip((44, 430), SIDES, titles):
+        for left, name, heading in zip((44, 430), SIDES, titles):
             page.plot(
-                name,
-                (left, 290, 320, 112),
-                ylim=(-0.03, 1.03),
-                yticks=[0, 0.5, 1],
-                title=title,
-                **across,
-            )
+                name, (left, 290, 320, 110), ylim=(-0.04, 1.04), yticks=[0, 0.5, 1], **across,
+                title=heading,
+            )  # fmt: skip
             page.plot(
-                f"{name} sum",
-                (left, 72, 320, 160),
-                ylim=(0, TOP),
-                yticks=[0, 1, 2],
-                xlabel="step n",
-                title="Correction + steps so far",
-                **across,
-            )
+                f"{name} sum", (left, 74, 320, 158), ylim=(0, TOP), yticks=[0, 1, 2], **across,
+                xlabel="step n", title="Correction + steps so far",
+            )  # fmt: skip
 
     def draw(self, pens: Pens, run: tuple, step: int) -> None:
         for (name, style), side in zip(SIDES.items(), run):
-            pen, path = pens[name], np.column_stack([range(STEPS), side.path])[: step + 1]
-            pen.line([(-1, side.desired), (STEPS, side.desired)], EXACT.color, 1.3, dash=DASHED)
-            pen.line(path, style.color, 1.6)
-            pen.points(path, style.color, style.marker, size=5.5)
+            draw_exact_level(pens[name], side.desired)
+            draw_series(pens[name], numbered(side.path[: step + 1]), style, width=1.3, size=6)
             draw_sum(pens[f"{name} sum"], side, step, style.color)
-        key = pens["page"]
-        for x, color, alpha in [(49, MUTED, 0.5), (223, HYBRID.color, 0.9), (235, BP.color, 0.9)]:
-            key.points((x, 12), color, "s", size=10, alpha=alpha)
-        key.text((60, 12), "correction D(yₙ, kₙ)", size=13, align="left")
-        key.text((246, 12), "sum of the steps D(kₙ, zₙ₋₁)", size=13, align="left")
-        key.line([(480, 12), (506, 12)], EXACT.color, 1.3, dash=DASHED)
-        key.text((514, 12), "desired projection (23)", size=13, align="left")
+        legend(pens["page"], (MARGIN, 14), KEY)
 
 
 def draw_sum(pen: Pen, side: Budget, step: int, color: str) -> None:
@@ -134,7 +126,7 @@ def draw_sum(pen: Pen, side: Budget, step: int, color: str) -> None:
     n = np.arange(step + 1)
     for low, high, fill in [(0 * total, side.correction, MUTED), (side.correction, total, color)]:
         bars = rectangle(n - 0.38, n + 0.38, low[n].clip(max=CUT), high[n].clip(max=CUT))
-        pen.fills(bars, fill, 0.5 if fill == MUTED else 0.9)
+        pen.fills(bars, fill, 0.35 if fill == MUTED else 0.9)
     cut = n[total[n] > CUT]
     if cut.size:
         pen.points(np.column_stack([cut, np.full(cut.size, TOP - 0.1)]), color, "^", size=8)

@@ -8,9 +8,14 @@ from bpgeom.arrays import Array
 from bpgeom.figures.live.controls import slider
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
-from bpgeom.figures.live.palette import BLUE, BP, EXACT, FAINT, GOLD, INK, MUTED, PAPER
+from bpgeom.figures.live.palette import BLUE, BP, EXACT, FAINT, GOLD, INK, MUTED
+from bpgeom.figures.live.pen import Pen
+from bpgeom.figures.parts.curves import draw_stars, numbered
 from bpgeom.figures.parts.factor_graph import GraphDrawing
 from bpgeom.figures.parts.graph_layout import Layout
+from bpgeom.figures.parts.legend import Entry, legend_above
+from bpgeom.figures.parts.lettering import note, title
+from bpgeom.figures.parts.settings import replaced
 from bpgeom.figures.parts.shapes import rectangle
 from bpgeom.graphs.hidden_chain import hidden_chain
 from bpgeom.inference.elimination import exact
@@ -24,6 +29,8 @@ LADDER = Layout(
     np.array([*((k, 0) for k in BITS), *((k + 0.5, 1) for k in BITS[:-1])]),
     stretch=True,
 )
+DRAWING = GraphDrawing(hidden_chain([0] * N, 0.5, 0.5), (72, 30, 670, 104), LADDER, 32)
+SENSORS = DRAWING.graph.names[:N]
 NEXT_READING = {0: 1, 1: None, None: 0}
 
 
@@ -48,7 +55,6 @@ class TwoPasses(LiveFigure):
     }
 
     def controls(self) -> Settings:
-        self.drawing = GraphDrawing(hidden_chain([0] * N, 0.5, 0.5), (72, 30, 670, 104), LADDER, 32)
         return {
             "root": slider("root", N, 1, N, 1),
             "stay": slider("P(stay)", 0.9, 0.02, 0.98, 0.02),
@@ -57,16 +63,19 @@ class TwoPasses(LiveFigure):
         }
 
     def adjust(self, changes: Settings) -> Settings:
-        if np.shape(changes.get("readings", BITS)) != (N,):
-            raise ValueError(f"Give {N} readings, each 0, 1 or None.")
-        return changes
+        if "readings" not in changes:
+            return changes
+        readings = np.array(changes["readings"], object)
+        if readings.shape != (N,) or not all(y in (0, 1, None) for y in readings):
+            raise ValueError(f"readings must be a list of {N}, each 0, 1 or None.")
+        return changes | {"readings": tuple(None if y is None else int(y) for y in readings)}
 
     def layout(self, page: Page) -> None:
-        first, second = (self.drawing.variables[name][0] for name in ("x1", "x2"))
+        first, second = (DRAWING.variables[name][0] for name in ("x1", "x2"))
         left, width = 56, 694
         xlim = tuple(1 + (x - first) / (second - first) for x in (left, left + width))
         axes = page.plot(
-            "beliefs", (left, 164, width, 206), xlim=xlim, ylim=(0, 1), xticks=[],
+            "beliefs", (left, 164, width, 226), xlim=xlim, ylim=(0, 1.04), xticks=[],
             yticks=[0, 0.5, 1], ylabel="P(bit = 1)",
         )  # fmt: skip
         axes.axhline(0.5, color=FAINT, linewidth=1)
@@ -75,7 +84,7 @@ class TwoPasses(LiveFigure):
         graph = hidden_chain(self["readings"], self["stay"], self["accuracy"])
         messages = list(two_pass_messages(graph, f"x{self['root']}", rescale=True))
         to_bits = [message for message in messages if not message.route.to_factor]
-        sensors = [message for message in to_bits if message.route.factor in graph.names[:N]]
+        sensors = [message for message in to_bits if message.route.factor in SENSORS]
         links = [message for message in to_bits if message not in sensors]
         beliefs = np.empty((len(links) + 1, N))
         for k, message in enumerate([*sensors, *links], 1):  # each changes one belief, from then on
@@ -89,46 +98,41 @@ class TwoPasses(LiveFigure):
         return len(run.beliefs)
 
     def click(self, key: Any) -> None:
-        readings = list(self["readings"])
-        readings[key] = NEXT_READING[readings[key]]
-        self.update(readings=tuple(readings))
+        readings = self["readings"]
+        self.update(readings=replaced(readings, key, NEXT_READING[readings[key]]))
 
     def describe(self, run: Run) -> str:
         inward, both = (" ".join(f"{p:.2f}" for p in run.beliefs[step]) for step in (N - 1, -1))
         return f"P(bit = 1) after one pass: {inward}; after two: {both}"
 
     def draw(self, pens: Pens, run: Run, step: int) -> None:
-        page, plot, drawing = pens["page"], pens["beliefs"], self.drawing
-        right = np.isclose(run.beliefs[step], run.exact, rtol=0, atol=1e-9)
-        for k, belief, done in zip(BITS, run.beliefs[step], right):
-            plot.fill(rectangle(k - 0.2, k + 0.2, 0, belief), BP.color, 0.85 if done else 0.25)
+        page, plot, beliefs = pens["page"], pens["beliefs"], run.beliefs[step]
+        right = np.isclose(beliefs, run.exact, rtol=0, atol=1e-9)
+        bars = rectangle(np.subtract(BITS, 0.2), np.add(BITS, 0.2), 0, beliefs)
+        plot.fills(bars[right], BP.color, 0.85)
+        plot.fills(bars[~right], BP.color, 0.25)
+        for k, belief, done in zip(BITS, beliefs, right):
             plot.text((k, 0), f"{belief:.2f}", BLUE, 13, offset=(0, -12), bold=bool(done))
-        stars = np.column_stack([BITS, run.exact])
-        plot.points(stars, EXACT.color, EXACT.marker, size=18, edge=PAPER, width=1)
+        draw_stars(plot, numbered(run.exact, first=1))
         stage = "Inward pass" if step < N else "Outward pass"
-        title = f"{stage if step else 'Sensors only'}: {right.sum()} of {N} beliefs are exact"
-        page.text((56, 400), title, INK, 15, align="left", bold=True)
-        page.text((640, 400), "■ belief so far", BLUE, 13, align="right")
-        page.text((736, 400), "★ exact", EXACT.color, 13, align="right")
+        title(page, f"{stage if step else 'Sensors only'}: {right.sum()} of {N} beliefs exact", 56)
+        legend_above(page, plot, [Entry(BP.color, "shaded", "belief so far"), EXACT])
+        self.draw_chain(page, run.crossings[:step])
 
-        sensors = drawing.graph.names[:N]
-        readings = {a: "?" if y is None else y for a, y in zip(sensors, self["readings"])}
-        drawing.draw(
+    def draw_chain(self, page: Pen, crossings: list[Route]) -> None:
+        readings = {a: "?" if y is None else y for a, y in zip(SENSORS, self["readings"])}
+        DRAWING.draw(
             page,
             variable_colors={f"x{self['root']}": INK},
-            factor_colors={a: GOLD for a in sensors if readings[a] == 1},
+            factor_colors={a: GOLD for a in SENSORS if readings[a] == 1},
             factor_labels=readings,
         )
-        for k, (link, bit, _) in enumerate(run.crossings[:step], 1):
-            scope = drawing.graph.factors[drawing.graph.factor_index[link]].scope
-            tail, tip = (drawing.variables[i] for i in sorted(scope, key=lambda i: i == bit))
-            along = np.sign(tip[0] - tail[0])
-            color, width = (BLUE, 3) if k == step else (MUTED, 1.5)
-            page.arrow(
-                tail + along * np.array([24, -22]), tip - along * np.array([24, 22]), color, width
-            )
-        for k, sensor in enumerate(sensors):
-            page.button(k, drawing.factors[sensor], 36)
-        page.text(
-            (406, 14), "Sensor readings: click one to change it to 0, 1 or missing", MUTED, 13
-        )
+        for route in crossings:
+            x, y = DRAWING.factors[route.factor]
+            reach = np.copysign(28, DRAWING.variables[route.variable][0] - x)
+            lane = y - np.copysign(22, reach)  # messages keep to the right
+            color, width = (BLUE, 3) if route == crossings[-1] else (MUTED, 1.5)
+            page.arrow((x - reach, lane), (x + reach, lane), color, width)
+        for k, sensor in enumerate(SENSORS):
+            page.button(k, DRAWING.factors[sensor], 36)
+        note(page, (406, 14), "sensor readings: click one to make it 0, 1 or missing", "center")

@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bpgeom.arrays import Array
+from bpgeom.arrays import Array, as_count
 from bpgeom.figures.live.controls import choice, slider
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
 from bpgeom.figures.live.palette import BP, GOLD, GREEN, INK, MUTED, PAPER, PURPLE, RED
 from bpgeom.figures.live.pen import Pen
 from bpgeom.figures.parts.graph_layout import tidy_tree
+from bpgeom.figures.parts.lettering import MARGIN, letter, note, title
 from bpgeom.graphs.computation_tree import computation_tree
 from bpgeom.graphs.examples import ising
 from bpgeom.graphs.factor_graph import FactorGraph
@@ -83,10 +84,10 @@ class Unrolling(LiveFigure):
         }
 
     def adjust(self, changes: Settings) -> Settings:
-        wanted = self.settings | changes
-        if wanted["root"] not in PLACES:
-            raise ValueError(f"root must be one of {list(PLACES)}; got {wanted['root']!r}.")
-        present = wanted["root"] in spins_of(wanted["shape"])
+        root = as_count(changes.get("root", self["root"]), "root", 1, len(PLACES))
+        present = root in spins_of(changes.get("shape", self["shape"]))
+        if "root" in changes and not present:
+            raise ValueError(f"This graph has no spin {root}: give a lower root.")
         return changes if present else changes | {"root": 1}
 
     def click(self, key: int) -> None:
@@ -116,13 +117,13 @@ class Unrolling(LiveFigure):
 
     def draw(self, pens: Pens, run: Run, step: int) -> None:
         pen, root = pens["page"], self["root"]
-        pen.text((115, 372), "The graph", size=15)
-        pen.text((505, 372), f"The computation tree after round {step}", size=15)
+        title(pen, "The graph")
+        title(pen, f"The computation tree after round {step}", 260)
         self._draw_graph(pen)
 
         spins, places, links = unrolled(self["shape"], root)
         gap = min(480 / max(np.ptp(places[:, 0]), 1), 110)
-        points = (505, 335) + (places - (places[:, 0].max() / 2, 0)) * (gap, 54)
+        points = (500, 335) + (places - (places[:, 0].max() / 2, 0)) * (gap, 54)
         levels = -places[:, 1]
         pen.lines(points[links[levels[links[:, 1]] <= step]], MUTED, 1.5)
         for spin, color in COLORS.items():
@@ -132,16 +133,17 @@ class Unrolling(LiveFigure):
         for spin, point, level in zip(spins, points, levels):
             if level <= step:
                 pen.text(point, spin, PAPER if level < step else INK, 12, offset=(0, 1))
-        pen.text((505, 92), "hollow: the field of this copy is not yet heard", MUTED, 12)
+        note(pen, (260, 92), "hollow: the field of this copy is not yet heard")
 
         numbers = [
-            (115, "exact on the graph", run.truth, INK),
-            (390, f"BP after round {step}", run.beliefs[step], BP.color),
-            (620, "exact on the tree", self.on_tree(step), INK),
+            (MARGIN, "exact on the graph", run.truth, INK),
+            (260, f"BP after round {step}", run.beliefs[step], BP.color),
+            (512, "exact on the tree", self.on_tree(step), INK),
         ]
         for x, label, value, color in numbers:
-            pen.text((x, 48), label, color)
-            pen.text((x, 24), f"P(s{'₀₁₂₃₄'[root]} = +1) = {value:.4f}", color, 16, bold=True)
+            pen.text((x, 48), label, color, align="left")
+            text = f"P(s{'₀₁₂₃₄'[root]} = +1) = {value:.4f}"
+            pen.text((x, 26), text, color, align="left", bold=True)
 
     def _draw_graph(self, pen: Pen) -> None:
         pairs = SHAPES[self["shape"]]
@@ -149,6 +151,6 @@ class Unrolling(LiveFigure):
         pen.points(PLACES[self["root"]], COLORS[self["root"]], size=50, alpha=0.25)
         for spin in spins_of(self["shape"]):
             pen.points(PLACES[spin], COLORS[spin], size=34)
-            pen.text(PLACES[spin], spin, PAPER, 16, bold=True)
+            letter(pen, PLACES[spin], str(spin), PAPER)
             pen.button(spin, PLACES[spin], 40)
-        pen.text((115, 92), "click a spin to make it the root", MUTED, 12)
+        note(pen, (MARGIN, 92), "click a spin to make it the root")

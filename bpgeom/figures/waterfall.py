@@ -11,11 +11,25 @@ from bpgeom.codes.error_rates import ErrorCurve, simulate
 from bpgeom.figures.live.controls import choice, toggle
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
-from bpgeom.figures.live.palette import BLUE, FAINT, GOLD, GREEN, INK, MUTED, PAPER, PURPLE, RED
+from bpgeom.figures.live.palette import (
+    BLUE,
+    FAINT,
+    GOLD,
+    GREEN,
+    INK,
+    MUTED,
+    PAPER,
+    PURPLE,
+    RED,
+    Style,
+)
 from bpgeom.figures.live.pen import DASHED, Pen
+from bpgeom.figures.parts.curves import draw_series
+from bpgeom.figures.parts.legend import Entry, legend_column, width
+from bpgeom.figures.parts.lettering import title
 
 Curves = Mapping[str, ErrorCurve]
-STYLES = [(GOLD, "s"), (BLUE, "o"), (PURPLE, "D"), (GREEN, "^"), (RED, "P"), (MUTED, "X")]
+LOOKS = [(BLUE, "o"), (GOLD, "s"), (PURPLE, "^"), (GREEN, "D"), (RED, "P"), (MUTED, "X")]
 limit_of = cache(shannon_limit)
 
 
@@ -47,15 +61,19 @@ class Waterfall(LiveFigure):
             "curves": None,
         }
 
-    def compute(self) -> Curves:
-        curves = small_example() if self["curves"] is None else self["curves"]
-        if not isinstance(curves, Mapping) or not 1 <= len(curves) <= len(STYLES):
+    def adjust(self, changes: Settings) -> Settings:
+        if (curves := changes.get("curves")) is None:
+            return changes
+        if not isinstance(curves, Mapping) or not 1 <= len(curves) <= len(LOOKS):
             raise ValueError("Give one to six curves by name: curves={'my code': simulate(...)}.")
         for name, curve in curves.items():
             points = curve.points if isinstance(curve, ErrorCurve) else ()
             if not points or not all(isinstance(point.channel, Gaussian) for point in points):
                 raise ValueError(f"{name!r} must be a result of simulate on Gaussian channels.")
-        return curves
+        return changes | {"curves": dict(curves)}
+
+    def compute(self) -> Curves:
+        return self["curves"] or small_example()
 
     def describe(self, run: Curves) -> str:
         ends = (
@@ -71,7 +89,7 @@ class Waterfall(LiveFigure):
         lowest = min([1e-5, *(point.bit_rate / 3 for point in points if point.bit_errors)])
         left = min(*levels, *(limit_of(curve.code.rate) for curve in self.run.values())) - 0.7
         axes = page.plot(
-            "rates", (70, 55, 675, 360), xlim=(left, max(8, *levels) + 0.3), ylim=(lowest, 1.5),
+            "rates", (70, 50, 680, 350), xlim=(left, max(8, *levels) + 0.3), ylim=(lowest, 1.5),
             yscale="log", xlabel="Eb/N0, in dB", ylabel="error rate",
         )  # fmt: skip
         axes.grid(axis="y", color=FAINT, linewidth=0.7)
@@ -89,17 +107,20 @@ class Waterfall(LiveFigure):
             levels = np.linspace(left, right, 60)
             uncoded = uncoded_error_rate(levels).clip(bottom / 10)
             pen.line(np.column_stack([levels, uncoded]), MUTED, 2)
-            pen.text((6.5, float(uncoded_error_rate(6.5))), "uncoded", MUTED, offset=(34, 10))
+            pen.text((6.5, float(uncoded_error_rate(6.5))), "uncoded", MUTED, 13, offset=(34, 10))
 
         page = pens["page"]
-        for row, ((name, curve), (color, marker)) in enumerate(zip(run.items(), STYLES)):
-            self.draw_curve(pen, curve, color, marker)
-            page.points((735, 398 - 21 * row), color, marker)
-            page.text((722, 398 - 21 * row), name, color, align="right", backing=True)
+        title(page, f"{self['kind'].capitalize()} errors", 70)
+        key: list[Entry | Style] = []
+        for (name, curve), look in zip(run.items(), LOOKS):
+            style = Style(*look, str(name))
+            self.draw_curve(pen, curve, style)
+            key.append(style)
         if any(not point.frame_errors for curve in run.values() for point in curve.points):
-            page.text((740, 68), "▽ no errors seen: upper limit", MUTED, 12, align="right")
+            key.append(Entry(MUTED, "v", "no errors seen: upper limit", hollow=True))
+        legend_column(page, (750 - max(map(width, key)), 411), key)
 
-    def draw_curve(self, pen: Pen, curve: ErrorCurve, color: str, marker: str) -> None:
+    def draw_curve(self, pen: Pen, curve: ErrorCurve, style: Style) -> None:
         rows = [
             (level, point.bit_rate, *point.bit_interval) if self["kind"] == "bit"
             else (level, point.frame_rate, *point.frame_interval)
@@ -109,7 +130,6 @@ class Waterfall(LiveFigure):
         seen, unseen = table[table[:, 1] > 0], table[table[:, 1] == 0]
         if self["intervals"]:
             bars = [[(x, max(low, pen.ylim[0])), (x, high)] for x, _, low, high in seen]
-            pen.lines(bars, color, 2, alpha=0.55)
-        pen.line(seen[:, :2], color, 2)
-        pen.points(seen[:, :2], color, marker)
-        pen.points(unseen[:, [0, 3]], PAPER, "v", size=9, edge=color)
+            pen.lines(bars, style.color, 2, alpha=0.55)
+        draw_series(pen, seen[:, :2], style, size=8)
+        pen.points(unseen[:, [0, 3]], PAPER, "v", size=9, edge=style.color)

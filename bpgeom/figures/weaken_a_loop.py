@@ -9,11 +9,12 @@ from scipy.special import expit
 from bpgeom.figures.live.controls import choice, slider
 from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
 from bpgeom.figures.live.page import Page
-from bpgeom.figures.live.palette import FAINT, INK, MUTED, RED
+from bpgeom.figures.live.palette import FAINT, RED
 from bpgeom.figures.live.pen import DASHED, Pen
 from bpgeom.figures.parts.factor_graph import GraphDrawing
 from bpgeom.figures.parts.graph_layout import Layout
 from bpgeom.figures.parts.guarantee import STYLES, draw_numbers, note_missing_bounds, sentence
+from bpgeom.figures.parts.lettering import MARGIN, title
 from bpgeom.graphs.examples import loop
 from bpgeom.replicas.bounds import Guarantee, theorem_3
 from bpgeom.replicas.log_coordinates import interactions, log_coordinates
@@ -41,7 +42,7 @@ def ring(spins: int) -> GraphDrawing:
     angles = np.pi / 2 - np.pi / spins * (np.arange(2 * spins) - 1)
     circle = np.column_stack([np.cos(angles), np.sin(angles)])
     layout = Layout(circle[::2], np.vstack([1.9 * circle[::2], circle[1::2]]))
-    return GraphDrawing(loop(spins), (20, 165, 260, 205), layout, size=28)
+    return GraphDrawing(loop(spins), (MARGIN, 150, 260, 225), layout, size=28)
 
 
 class WeakenALoop(LiveFigure):
@@ -76,17 +77,12 @@ class WeakenALoop(LiveFigure):
         return f"At step {run.chosen.L}: {sentence(run.chosen)}. {beliefs(run.chosen)}."
 
     def layout(self, page: Page) -> None:
+        top = TOP[self["spins"]]
         page.plot(
-            "curves",
-            (370, 48, 380, 340),
-            xscale="log",
-            yscale="log",
-            xlim=(10**-5.1, 10**0.6),
-            ylim=(1e-7, 10.0 ** TOP[self["spins"]]),
-            yticks=10.0 ** np.arange(-4, TOP[self["spins"]] + 1, 4),
-            xlabel="coupling J",
-            title="Lengths in log coordinates",
-        )
+            "curves", (370, 48, 380, 342), xscale="log", yscale="log", xlim=(10**-5.1, 10**0.6),
+            ylim=(1e-7, 10.0 ** (top + 0.5)), yticks=10.0 ** np.arange(-4, top + 1, 4),
+            xlabel="coupling J", title="Lengths in log coordinates",
+        )  # fmt: skip
 
     def draw(self, pens: Pens, run: Loops, step: int) -> None:
         chosen, curves = run
@@ -98,19 +94,20 @@ class WeakenALoop(LiveFigure):
             pen.points((J, getattr(chosen, field)), style.color, style.marker, size=9)
         note_missing_bounds(pen, chosen, (1.5e-3, 2e-5))
         self.draw_loop(pens["page"], chosen)
-        pens["page"].text((20, 128), beliefs(chosen), INK, 14, align="left")
-        draw_numbers(pens["page"], chosen, left=20, top=92)
+        title(pens["page"], beliefs(chosen), top=104)
+        draw_numbers(pens["page"], chosen, left=MARGIN - 4, top=86)
 
     def draw_loop(self, pen: Pen, found: Guarantee) -> None:
         spins = self["spins"]
         drawing = ring(spins)
         links = drawing.graph.names[spins:]
+        # The link that was cut is the one with no interaction left between two or more spins.
         coupled = np.bitwise_count(np.arange(1, 2**spins)) > 1
         kept = abs(interactions(found.nearest.theta)[spins:, coupled]).max(axis=1) > 1e-9
         drawing.halo(pen, factors=[links[kept.argmin()]], color=RED, alpha=0.5)
         labels = dict(zip(links, ["J", *"1" * (spins - 1)]))
         drawing.draw(pen, variable_labels={}, factor_labels=labels)
-        pen.text((20, 398), "In orange: the link cut to reach F", MUTED, 14, align="left")
+        title(pen, "In orange, the link cut to reach F")
 
 
 def beliefs(found: Guarantee) -> str:

@@ -38,8 +38,9 @@ def test_the_work_shown_on_the_nodes_adds_up_to_the_count():
 
 def test_the_microscope_writes_out_the_clicked_message():
     figure = MessageMicroscope()
+    player = figure.live()
     figure.click(11)
-    assert figure.player.shown["step"] == 11
+    assert player.shown["step"] == 11
     assert "x1=0:4·3·8+1·3·18+2·1·8+1·1·18=184" in text(figure, 11)
 
 

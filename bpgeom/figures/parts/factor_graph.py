@@ -12,7 +12,6 @@ import io
 import warnings
 from collections.abc import Collection, Hashable, Mapping
 from typing import Any
-from unicodedata import east_asian_width
 
 import numpy as np
 
@@ -22,6 +21,7 @@ from bpgeom.figures.live.page import Frame, Page, house_style
 from bpgeom.figures.live.palette import BLUE, FAINT, INK, MUTED, PAPER
 from bpgeom.figures.live.pen import LETTER, Dash, Pen
 from bpgeom.figures.parts.graph_layout import DIRECTIONS, Layout, automatic, edge_factors
+from bpgeom.figures.parts.lettering import ems
 from bpgeom.graphs.factor_graph import FactorGraph, Variable
 
 Colors = Mapping[Any, str]
@@ -127,7 +127,7 @@ class GraphDrawing:
         return options[(room.round(1) - outside / 400).argmax()]
 
     def _label(self, pen: Pen, place: Array, label: str, size: float, ink: str) -> None:
-        fitting = min(15, 0.55 * size, 0.88 * size / max(ems(label), LETTER))
+        fitting = min(14, 0.55 * size, 0.88 * size / max(ems(label), LETTER))
         if fitting >= 9:
             pen.text(place, label, ink, round(fitting))
         else:
@@ -141,13 +141,6 @@ def spacing(points: Array) -> float:
     gaps = np.linalg.norm(points[:, None] - points, axis=2)
     np.fill_diagonal(gaps, np.inf)
     return max(np.sort(gaps.min(axis=1))[len(points) // 10], 1e-9)
-
-
-def ems(text: str) -> float:
-    """Roughly, a text's width over its size."""
-    wide = sum(east_asian_width(letter) in "WF" or letter in "mMW→∝+=" for letter in text)
-    narrow = sum(letter in " .,()·" for letter in text)
-    return LETTER * len(text) + 0.4 * wide - 0.25 * narrow
 
 
 def graph_bundle(graph: FactorGraph) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import numpy as np
 from bpgeom.figures.live.page import power_of_ten
 from bpgeom.figures.live.palette import BP, GOLD, MUTED, PURPLE, Style
 from bpgeom.figures.live.pen import Pen
+from bpgeom.figures.parts.legend import readouts
 from bpgeom.replicas.bounds import Guarantee
 
 STYLES = {
@@ -32,16 +33,12 @@ def sentence(found: Guarantee) -> str:
 
 def draw_numbers(pen: Pen, found: Guarantee, left: float, top: float) -> None:
     """A table 260 points wide, which is also the legend."""
-    for row, (style, value) in enumerate(numbers(found).items()):
-        height = top - 23 * row
-        pen.points((left + 5, height), style.color, style.marker)
-        pen.text((left + 18, height), style.name, style.color, 15, align="left", bold=True)
-        pen.text((left + 260, height), value, style.color, 15, align="right", bold=True)
+    readouts(pen, (left, top), left + 260, numbers(found))
 
 
 def note_missing_bounds(pen: Pen, found: Guarantee, place: tuple[float, float]) -> None:
     """Say which bounds lie above the panel, in lines that start at this place in it."""
     for row, field in enumerate(("bound", "sharper_bound")):
         if getattr(found, field).min() > pen.ylim[1]:
-            note, color = f"↑ {STYLES[field].name} is off the chart", STYLES[field].color
-            pen.text(place, note, color, 13, align="left", offset=(0, -19 * row))
+            text, color = f"↑ {STYLES[field].name} is off the chart", STYLES[field].color
+            pen.text(place, text, color, 12, align="left", offset=(0, -19 * row))

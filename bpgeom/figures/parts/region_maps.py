@@ -8,6 +8,8 @@ import numpy as np
 from bpgeom.arrays import Array
 from bpgeom.figures.live.palette import FAINT, INK, KIKUCHI, MUTED, PAPER, RED
 from bpgeom.figures.live.pen import DASHED, Pen
+from bpgeom.figures.parts.lettering import minus
+from bpgeom.figures.parts.shapes import closed, rectangle
 from bpgeom.graphs.factor_graph import FactorGraph
 from bpgeom.inference.comparison import SIDE
 from bpgeom.inference.regions import RegionGraph
@@ -20,14 +22,15 @@ def on_page(spins: Any) -> Array:
 
 def outline(spins: Any, margin: float) -> Array:
     (left, bottom), (right, top) = on_page(spins).min(0) - margin, on_page(spins).max(0) + margin
-    return np.array([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)])
+    return closed(rectangle(left, right, bottom, top))
 
 
 def draw_grid(pen: Pen, graph: FactorGraph, chosen: Iterable[list]) -> None:
-    for k, block in enumerate(chosen):  # margins differ, so that shared sides can be told apart
-        border = outline(block, 0.13 + 0.05 * (k % 4))
+    # Margins differ, so that shared sides can be told apart.
+    borders = [outline(block, 0.13 + 0.05 * (k % 4)) for k, block in enumerate(chosen)]
+    for border in borders:  # one at a time, so that overlaps are darker
         pen.fill(border, KIKUCHI.color, 0.14)
-        pen.line(border, KIKUCHI.color, 1.2)
+    pen.lines(borders, KIKUCHI.color, 1.2)
     pairs = [factor for factor in graph.factors if len(factor.scope) == 2]
     for attracts, dash in (True, None), (False, DASHED):
         ends = [f.scope for f in pairs if (f.table[0, 0] > f.table[0, 1]) == attracts]
@@ -41,7 +44,7 @@ def positions(regions: RegionGraph) -> Array:
     for parents in regions.parents:
         depth.append(1 + max((depth[p] for p in parents), default=-1))
     places = np.zeros((len(regions), 2))
-    for level, y in enumerate(np.linspace(217, 30, max(depth) + 1)):
+    for level, y in enumerate(np.linspace(212, 34, max(depth) + 1)):
         row = [r for r in range(len(regions)) if depth[r] == level]
         if level:
             row.sort(key=lambda r: round(places[list(regions.parents[r]), 0].mean(), 6))
@@ -60,5 +63,5 @@ def draw_region_graph(pen: Pen, regions: RegionGraph) -> None:
     shapes = np.array([outline(region.variables, 0.5) for region in regions])
     pen.fills(corners[:, None] + unit * shapes, KIKUCHI.color)
     for place, (_, _, c) in zip(places, regions):
-        text = f"{c:+}".replace("-", "−") if c else "0"
+        text = minus(f"{c:+}") if c else "0"
         pen.text(place, text, RED if c < 0 else INK, 13, offset=(0, -21), bold=True)

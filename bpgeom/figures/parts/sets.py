@@ -12,17 +12,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bpgeom.arrays import Array
+from bpgeom.arrays import Array, as_floats
 from bpgeom.figures.live.pen import Pen
-from bpgeom.figures.parts.shapes import rectangle
+from bpgeom.figures.parts.shapes import CIRCLE, closed, rectangle
 from bpgeom.geometry.sets import Ball, Box, HalfSpace, Hyperplane
 
 Point = tuple[float, float]
 PlaneSet = Ball | Box | HalfSpace | Hyperplane
 KINDS = ("disc", "box", "half-plane", "line")
 NEAREST = 0.05  # how close a set's two handles may come
-ANGLES = np.linspace(0, 2 * np.pi, 73)
-CIRCLE = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
+FARTHEST = 100  # from the origin; far outside any picture
+FAR_LIMITS = (-FARTHEST, FARTHEST)
 
 
 class Sketch(NamedTuple):
@@ -39,8 +39,6 @@ class Sketch(NamedTuple):
     @property
     def set(self) -> PlaneSet:
         a, reach = np.array(self.a, float), np.subtract(self.b, self.a)
-        if self.kind not in KINDS:
-            raise ValueError(f"A sketch's kind is one of {KINDS}, not {self.kind!r}.")
         if self.kind == "disc":
             return Ball(a, float(np.hypot(*reach)))
         if self.kind == "box":
@@ -60,8 +58,27 @@ def pair(point: ArrayLike) -> Point:
     return x, y
 
 
+def as_handles(value: Any, name: str) -> tuple[Point, Point]:
+    points = as_floats(value, name)
+    if points.shape != (2, 2) or not (abs(points) <= FARTHEST).all() or not np.ptp(points, 0).any():
+        raise ValueError(
+            f"{name} needs two different points, such as (0, 0) and (1, 0), with coordinates "
+            f"from -{FARTHEST} to {FARTHEST}; got {value!r:.80}."
+        )
+    return pair(points[0]), pair(points[1])
+
+
+def as_sketch(value: Any, name: str) -> Sketch:
+    if not (isinstance(value, tuple | list) and len(value) == 3 and str(value[0]) in KINDS):
+        raise ValueError(
+            f"{name} must be a kind and two points, such as ('disc', (0, 0), (1, 0)). "
+            f"The kinds are {', '.join(KINDS)}; got {value!r:.80}."
+        )
+    return Sketch(value[0], *as_handles(value[1:], name))
+
+
 def dragged(settings: Mapping[str, Any], key: str, point: Array) -> dict[str, Any]:
-    """The change of settings for a handle of `draw_sketch`, or for a plain point named `key`."""
+    """The change of settings for a handle of `draw_handles`, or for a plain point named `key`."""
     name, _, handle = key.partition(".")
     return {name: Sketch(*settings[name]).moved(handle, point) if handle else pair(point)}
 
@@ -71,14 +88,6 @@ def draw_handles(pen: Pen, name: str, sketch: Sketch, color: str) -> None:
     low, high = np.transpose([pen.xlim, pen.ylim])
     pen.handle(f"{name}.b", np.clip(sketch.b, low, high), color)
     pen.handle(f"{name}.a", np.clip(sketch.a, low, high), color)
-
-
-def draw_sketch(pen: Pen, name: str, sketch: Sketch, color: str, label: str = "") -> None:
-    """The set that the setting `name` holds, with its handles and a label beside the first."""
-    draw_set(pen, sketch.set, color)
-    draw_handles(pen, name, sketch, color)
-    if label:
-        pen.text(sketch.a, label, color, 17, offset=(-20, -18), bold=True)
 
 
 def draw_set(pen: Pen, C: PlaneSet, color: str, alpha: float = 0.18) -> None:
@@ -95,7 +104,7 @@ def draw_set(pen: Pen, C: PlaneSet, color: str, alpha: float = 0.18) -> None:
         outline = cut(window, window @ C.normal - C.offset)
     if not isinstance(C, Hyperplane):
         pen.fill(outline, color, alpha)
-    pen.line([*outline, *outline[:1]], color, 3 if isinstance(C, Hyperplane) else 2)
+    pen.line(closed(outline), color, 3 if isinstance(C, Hyperplane) else 2)
 
 
 def cut(polygon: Array, heights: Array) -> Array:

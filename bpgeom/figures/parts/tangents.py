@@ -50,6 +50,16 @@ def draw_gap(pen: Pen, gap: Gap, color: str, label: str) -> None:
     pen.line([(r, top), (r, top - gap.size)], color, 5)
     if gap.size < 0.06 * np.ptp(pen.ylim):  # no room for a label
         return
-    middle = max(top - gap.size / 2, pen.ylim[0] + 0.08 * np.ptp(pen.ylim))
-    side, align = (10, "left") if r < np.mean(pen.xlim) else (-10, "right")
-    pen.text((r, middle), label, color, 15, align=align, offset=(side, 0), bold=True, backing=True)
+    pen.text(label_place(pen, gap), label, color, bold=True, backing=True)
+
+
+def label_place(pen: Pen, gap: Gap) -> tuple[float, float]:
+    """Beside the gap, on the side where it widens. If that is off the panel, under its foot."""
+    (q, _), (r, top) = gap.touch, gap.top
+    (left, right), (bottom, ceiling) = pen.xlim, pen.ylim
+    across, up = (right - left) / pen.area[2], (ceiling - bottom) / pen.area[3]  # one point
+    x = r + np.copysign(38 * across, r - q)
+    y = top - gap.size / 2 + gap.slope * (x - r)
+    if not left + 30 * across < x < right - 30 * across:
+        x, y = np.clip(r, left + 32 * across, right - 32 * across), top - gap.size - 16 * up
+    return x, np.clip(y, bottom + 14 * up, ceiling - 14 * up)

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bpgeom.arrays import Array
+from bpgeom.arrays import Array, as_floats
 from bpgeom.figures.live.palette import INK, MUTED
 from bpgeom.figures.live.pen import Pen
 from bpgeom.figures.parts.sets import NEAREST, Point, Sketch, cut, pair
+from bpgeom.figures.parts.shapes import closed
 from bpgeom.geometry.distributions import nearest_distribution
-from bpgeom.geometry.divergences import KL
 from bpgeom.geometry.sets import HalfSpace, Hyperplane
 
 CORNERS = np.array([[-2, -np.sqrt(3)], [2, -np.sqrt(3)], [0, np.sqrt(3)]])
@@ -51,7 +51,7 @@ def lifted(sketch: Sketch) -> HalfSpace | Hyperplane:
 
 
 def draw_triangle(pen: Pen, size: float = 14) -> None:
-    pen.line([*CORNERS, CORNERS[0]], MUTED, 1.2)
+    pen.line(closed(CORNERS), MUTED, 1.2)
     for corner, name, offset in zip(CORNERS, "012", [(-10, -4), (10, -4), (-12, 0)]):
         pen.text(corner, name, INK, size, offset=offset, bold=True)
 
@@ -63,12 +63,11 @@ def draw_straight_set(pen: Pen, C: HalfSpace | Hyperplane, color: str) -> None:
     pen.line(to_plane(part[np.abs(part @ C.normal - C.offset) < 1e-9]), color, 3)
 
 
-def rounded(numbers: ArrayLike) -> str:
-    return "(" + ", ".join(f"{x + 0:.3f}" for x in np.round(np.asarray(numbers), 3)) + ")"
-
-
-def checked(values: ArrayLike, name: str) -> Array:
-    distribution = KL().point(values, name)
-    if distribution.shape != (3,) or distribution.min() <= 0:
-        raise ValueError(f"{name} must be three positive probabilities, such as (0.5, 0.3, 0.2).")
-    return distribution
+def as_distribution(values: ArrayLike, name: str) -> tuple[float, ...]:
+    p = as_floats(values, name)
+    if p.shape != (3,) or not (p.min() > 0 and abs(p.sum() - 1) < 1e-9):
+        raise ValueError(
+            f"{name} must be three positive probabilities that sum to 1, such as (0.5, 0.3, 0.2); "
+            f"got {values!r:.80}."
+        )
+    return tuple(p.tolist())

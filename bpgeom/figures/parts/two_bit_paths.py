@@ -3,12 +3,14 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from bpgeom.arrays import Array
 from bpgeom.figures.live.page import Page
-from bpgeom.figures.live.palette import BP, DYKSTRA, EXACT, HYBRID, INK, MUTED, PAPER
+from bpgeom.figures.live.palette import BP, DYKSTRA, EXACT, HYBRID, INK, PAPER
 from bpgeom.figures.live.pen import DASHED, Pen
+from bpgeom.figures.parts.curves import draw_clear_star, draw_exact_level, draw_series, numbered
+from bpgeom.figures.parts.legend import ROW, Entry, legend, legend_column
+from bpgeom.figures.parts.lettering import MARGIN
 from bpgeom.replicas.two_bits import Sweeps, TwoBitRun, bp_limit
 
 # A regular tetrahedron: across, depth and height of 00, 01, 10 and 11. Q is the level edge.
@@ -84,68 +86,40 @@ def draw_goal(pen: Pen, run: TwoBitRun, flatten: Flatten) -> None:
     on_q = np.array([1 - run.exact, 0, 0, run.exact])
     goal = np.outer(on_q[::3], on_q[::3]).ravel()
     pen.line(flatten(np.array([run.start, on_q, goal])), INK, 1.3, dash=(0.1, 3.5))
-    draw_star(pen, flatten(goal))
+    draw_clear_star(pen, flatten(goal))
 
 
-def draw_star(pen: Pen, point: ArrayLike) -> None:
-    """Mostly clear, so that a path which ends exactly there can still be seen."""
-    pen.points(point, EXACT.color, EXACT.marker, size=21, alpha=0.3)
-    pen.points(point, None, EXACT.marker, size=21, edge=EXACT.color, width=1.4)
-
-
-def draw_key(pen: Pen, height: float) -> None:
-    pen.points((14, height), PAPER, size=9, edge=INK, width=2)
-    pen.text((26, height), "start", size=13, align="left")
-    draw_star(pen, (84, height))
-    pen.text((99, height), "desired projection (23)", size=13, align="left")
+def draw_key(page: Pen, height: float) -> None:
+    start = Entry(INK, "o", "start", hollow=True)
+    legend(page, (0, height), [start, EXACT._replace(name="desired projection (23)")])
 
 
 def draw_captions(pen: Pen, runs: list[TwoBitRun], step: int, top: float) -> None:
     """Name each algorithm's present equation. This is also the legend."""
     sweep, move = divmod(step - 1, 3)
-    pen.text((8, top), f"sweep {sweep + 1}" if step else "start", bold=True, align="left")
+    pen.text((MARGIN, top), f"Sweep {sweep + 1}" if step else "Start", bold=True, align="left")
+    legend_column(pen, (94, top), [STYLES[run.method] for run in runs])
     for row, run in enumerate(runs):
-        style, y = STYLES[run.method], top - 19 * row
-        pen.points((104, y), style.color, style.marker, size=10)
-        pen.text((116, y), style.name, style.color, bold=True, align="left")
-        pen.text((190, y), MOVES[run.method][move] if step else "no correction yet", align="left")
+        text = MOVES[run.method][move] if step else "no correction yet"
+        pen.text((186, top - ROW * row), text, align="left")
 
 
 def add_belief_panel(page: Page, area: tuple[float, float, float, float]) -> None:
     page.plot(
-        "beliefs",
-        area,
-        xlim=(0, SWEEPS + 0.3),
-        ylim=(-0.04, 1.04),
-        xticks=range(0, SWEEPS + 1, 2),
-        yticks=[0, 0.5, 1],
-        xlabel="sweep",
-        title="P(first bit = 1)",
-    )
+        "beliefs", area, xlim=(0, SWEEPS + 0.3), ylim=(-0.04, 1.04), yticks=[0, 0.5, 1],
+        xticks=range(0, SWEEPS + 1, 2), xlabel="sweep", title="P(first bit = 1)",
+    )  # fmt: skip
 
 
 def draw_beliefs(pen: Pen, runs: list[TwoBitRun], step: int) -> None:
-    exact = runs[0].exact
-    pen.line([(0, exact), (SWEEPS + 0.3, exact)], EXACT.color, 1.3, dash=DASHED)
-    for run in reversed(runs):
-        style = STYLES[run.method]
-        done = (step + (run.method == "dykstra")) // 3
-        curve = np.column_stack([np.arange(done + 1), [run.start[2:].sum(), *run.beliefs[:done]]])
-        pen.line(curve, style.color)
-        pen.points(curve[1:], style.color, style.marker, size=6)
-    pen.points((0, runs[0].start[2:].sum()), PAPER, size=7, edge=INK)
+    exact, first = runs[0].exact, runs[0].start[2:].sum()
     limit = bp_limit(runs[0].start.reshape(2, 2))
     crowded_above = exact > 0.8 and len(runs) > 1  # by Dykstra
-    side = -1 if crowded_above or (exact > 0.1 and limit >= exact) else 1
-    pen.text(
-        (SWEEPS + 0.3, exact),
-        "exact",
-        MUTED,
-        12,
-        align="right",
-        offset=(0, 11 * side),
-        backing=True,
-    )
+    draw_exact_level(pen, exact, -1 if crowded_above or (exact > 0.1 and limit >= exact) else 1)
+    for run in reversed(runs):
+        done = (step + (run.method == "dykstra")) // 3  # its sweep ends a step sooner
+        draw_series(pen, numbered([first, *run.beliefs[:done]]), STYLES[run.method], size=6)
+    pen.points((0, first), PAPER, size=7, edge=INK)
 
 
 def describe_runs(runs: list[TwoBitRun]) -> str:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from bpgeom.arrays import Array
 from bpgeom.figures.live.palette import BLUE, INK, MUTED
 from bpgeom.figures.live.pen import Pen
-from bpgeom.figures.parts.factor_graph import ems
+from bpgeom.figures.parts.lettering import MARGIN, ems
 
-LEFT, ROOM = 24, 712
+LEFT, ROOM = MARGIN, 760 - 2 * MARGIN
 TITLE, FORMULA, FIRST_ROW, ROW, VERDICT = 182, 146, 108, 27, 18  # heights on the page
 
 
@@ -25,7 +25,7 @@ class Word(NamedTuple):
 
 def formula(pen: Pen, words: Sequence[Word], y: float = FORMULA) -> None:
     """Words in a row, made smaller if they would run off the page."""
-    x, size = float(LEFT), min(17, round(ROOM / sum(word.ems + 0.2 for word in words), 1))
+    x, size = float(LEFT), min(16, round(ROOM / sum(word.ems + 0.2 for word in words), 1))
     for word in words:
         if word.subscript:
             joint, small = x + 1.06 * size * ems(word.text), 0.72 * size
@@ -57,11 +57,12 @@ def number(value: float) -> str:
 
 
 def numbers(values: Array) -> str:
-    return ", ".join([*map(number, values[:3]), *"…" * (len(values) > 3)])
+    """The first three."""
+    return ", ".join(map(number, values[:3])) + (", …" if len(values) > 3 else "")
 
 
 def heading(pen: Pen, text: str) -> None:
-    pen.text((LEFT, TITLE), text, INK, min(15, 1100 // len(text)), align="left", bold=True)
+    pen.text((LEFT, TITLE), text, INK, min(14, 1100 // len(text)), align="left", bold=True)
 
 
 def verdict(pen: Pen, text: str, color: str) -> None:
@@ -77,9 +78,10 @@ def working(
         products = ([Word(number(x), ink) for x, ink in zip(term, inks)] for term in terms)
         words = sum_of_products(products)
         words = words if len(words) > 1 else []  # never "3 = 3"
-        total = Word("= " * bool(words) + number(values[state]), BLUE, bold=True)
+        total = Word(("= " if words else "") + number(values[state]), BLUE, bold=True)
         words = [Word(f"{name} {state}:  ", MUTED), *words, total]
         if shares is not None:
             words += [Word(f"  scaled: {number(shares[state])}", BLUE)]
-        words += [Word(f"  ({len(rows) - 3} more states)", MUTED)] * (state == 2 < len(rows) - 1)
+        if state == 2 and len(rows) > 3:
+            words += [Word(f"  ({len(rows) - 3} more states)", MUTED)]
         formula(pen, words, FIRST_ROW - ROW * state)
