@@ -1,14 +1,13 @@
 """MacKay's alist format for sparse parity-check matrices."""
 
 from os import PathLike
-from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
 from bpgeom.codes.linear_code import LinearCode, require_code
 from bpgeom.codes.validation import Indices
-from bpgeom.files import parse_file
+from bpgeom.files import parse_file, write_file
 
 
 def read_alist(path: str | PathLike) -> LinearCode:
@@ -30,7 +29,7 @@ def write_alist(code: LinearCode, path: str | PathLike) -> None:
     for side, width in zip(sides, largest):
         lines += [[i + 1 for i in ones] + [0] * (width - len(ones)) for ones in side]
     text = "".join(" ".join(map(str, line)) + "\n" for line in lines)
-    Path(path).write_text(text, encoding="utf-8")
+    write_file(path, text, "an alist file")
 
 
 def _parse(text: str) -> LinearCode:
@@ -60,19 +59,22 @@ def _parse(text: str) -> LinearCode:
             "Check the first four lines."
         )
     lists = lists[lists > 0]  # zeros are padding
-    if m and n and len(lists) == 2 * ones - column_weights[0] - row_weights[0] < 2 * ones:
+    missing = 2 * ones - len(lists)
+    # Counting from 0 makes every mention of the first row or column look like padding.
+    if missing > 0 and missing == column_weights[0] + row_weights[0]:
         raise ValueError("the file is cut short, or its positions count from 0 and not from 1.")
-    if len(lists) != 2 * ones:
-        fault = "is cut short" if len(lists) < 2 * ones else "is too long for one binary code"
+    if missing:
+        fault = "is cut short" if missing > 0 else "is too long for one binary code"
         raise ValueError(
             f"the file {fault}: its weights promise {2 * ones:,} positions, not {len(lists):,}."
         )
     by_column = _matrix(column_weights, lists[:ones], m, "column", "row").T
     by_row = _matrix(row_weights, lists[ones:], n, "row", "column")
-    for row, column in np.column_stack((by_row != by_column).nonzero())[:1] + 1:
+    rows, columns = (by_row != by_column).nonzero()
+    if len(rows):
         raise ValueError(
-            f"the list of row {row} and the list of column {column} disagree about each other. "
-            "Every 1 must be named in both."
+            f"the list of row {rows[0] + 1} and the list of column {columns[0] + 1} disagree about "
+            "each other. Every 1 must be named in both."
         )
     return LinearCode(by_row)
 
@@ -101,11 +103,15 @@ def _matrix(
 ) -> sparse.csr_array:
     """A row for each list."""
     owners = np.repeat(np.arange(len(weights)), weights)
-    for at in np.flatnonzero(positions > size)[:1]:
+    if (positions > size).any():
+        at = np.argmax(positions > size)
         raise ValueError(
             f"{side} {owners[at] + 1} names {other} {positions[at]}, but there are only {size}."
         )
     matrix = sparse.csr_array((np.ones(len(owners)), (owners, positions - 1)), (len(weights), size))
-    for owner, position in np.column_stack((matrix > 1).nonzero())[:1] + 1:
-        raise ValueError(f"{side} {owner} names {other} {position} twice: list each 1 once.")
+    lists, repeats = (matrix > 1).nonzero()
+    if len(lists):
+        raise ValueError(
+            f"{side} {lists[0] + 1} names {other} {repeats[0] + 1} twice: list each 1 once."
+        )
     return matrix

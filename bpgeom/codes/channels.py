@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import entr, expit, logit, ndtr, roots_hermitenorm
 
-from bpgeom.arrays import Array, as_floats
-from bpgeom.codes.validation import Bits, as_bits, require_probability, require_rng
+from bpgeom.arrays import Array, as_floats, as_rng
+from bpgeom.codes.validation import Bits, as_bits, require_probability
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,9 @@ class Erasure:
     def __post_init__(self) -> None:
         require_probability(self.probability, "The erasure probability")
 
-    def transmit(self, bits: ArrayLike, rng: np.random.Generator) -> Array:
-        sent = _sent(bits, rng)
-        return np.where(rng.random(sent.shape) < self.probability, np.nan, sent)
+    def transmit(self, bits: ArrayLike, rng: np.random.Generator | int) -> Array:
+        sent = as_bits(bits, "What is sent")
+        return np.where(as_rng(rng).random(sent.shape) < self.probability, np.nan, sent)
 
     def llr(self, received: ArrayLike) -> Array:
         values = as_floats(received, "received")
@@ -48,9 +48,9 @@ class BinarySymmetric:
     def __post_init__(self) -> None:
         require_probability(self.probability, "The flip probability")
 
-    def transmit(self, bits: ArrayLike, rng: np.random.Generator) -> Bits:
-        sent = _sent(bits, rng)
-        return (sent ^ (rng.random(sent.shape) < self.probability)).astype(int)
+    def transmit(self, bits: ArrayLike, rng: np.random.Generator | int) -> Bits:
+        sent = as_bits(bits, "What is sent")
+        return (sent ^ (as_rng(rng).random(sent.shape) < self.probability)).astype(int)
 
     def llr(self, received: ArrayLike) -> Array:
         return (2.0 * as_bits(received, "received") - 1) * logit(float(self.probability))
@@ -87,9 +87,9 @@ class Gaussian:
         _require_rate(rate)
         return float(-10 * np.log10(2 * rate * self.sigma**2))
 
-    def transmit(self, bits: ArrayLike, rng: np.random.Generator) -> Array:
-        sent = _sent(bits, rng)
-        return rng.normal(0, self.sigma, sent.shape) + (1 - 2.0 * sent)
+    def transmit(self, bits: ArrayLike, rng: np.random.Generator | int) -> Array:
+        sent = as_bits(bits, "What is sent")
+        return as_rng(rng).normal(0, self.sigma, sent.shape) + (1 - 2.0 * sent)
 
     def llr(self, received: ArrayLike) -> Array:
         return as_floats(received, "received") * (2 / self.sigma**2)
@@ -123,11 +123,6 @@ def shannon_limit(rate: float) -> float:
 def uncoded_error_rate(decibels: ArrayLike) -> Array:
     """The chance that one bit, sent as ±1 at this Eb/N0, arrives with the wrong sign."""
     return ndtr(-np.sqrt(2 * 10 ** (as_floats(decibels, "Eb/N0") / 10)))
-
-
-def _sent(bits: ArrayLike, rng: np.random.Generator) -> Bits:
-    require_rng(rng)
-    return as_bits(bits, "What is sent")
 
 
 def _entropy(p: Array | float) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from bpgeom.arrays import as_count, frozen
+from bpgeom.arrays import as_count, as_rng, frozen
 from bpgeom.codes.linear_code import LinearCode
 from bpgeom.codes.random_graphs import MAX_EDGES, random_matrix
 from bpgeom.codes.validation import Bits, Indices, as_bits
@@ -31,11 +31,12 @@ def hamming(checks: int = 3) -> LinearCode:
 
 
 def regular_ldpc(
-    n: int, bit_degree: int = 3, check_degree: int = 6, *, rng: np.random.Generator
+    n: int, bit_degree: int = 3, check_degree: int = 6, *, rng: np.random.Generator | int
 ) -> LinearCode:
     """A random code with these degrees in which no two checks share two bits: no 4-cycles."""
-    m = _count_checks(n, "n", bit_degree, "bit_degree", check_degree, "check_degree")
-    return LinearCode(random_matrix(int(n), int(bit_degree), sparse.coo_array((m, 0)), rng))
+    m = _count_checks(n=n, bit_degree=bit_degree, check_degree=check_degree)
+    no_more_columns = sparse.coo_array((m, 0))
+    return LinearCode(random_matrix(int(n), int(bit_degree), no_more_columns, as_rng(rng)))
 
 
 class RepeatAccumulate(LinearCode):
@@ -48,10 +49,12 @@ class RepeatAccumulate(LinearCode):
     RepeatAccumulate(n=400, k=100, 300 checks)
     """
 
-    def __init__(self, k: int, repeat: int = 3, combine: int = 1, *, rng: np.random.Generator):
-        m = _count_checks(k, "k", repeat, "repeat", combine, "combine")
+    def __init__(
+        self, k: int, repeat: int = 3, combine: int = 1, *, rng: np.random.Generator | int
+    ):
+        m = _count_checks(k=k, repeat=repeat, combine=combine)
         accumulator = sparse.eye_array(m) + sparse.eye_array(m, k=-1)
-        super().__init__(random_matrix(int(k), int(repeat), accumulator.tocoo(), rng))
+        super().__init__(random_matrix(int(k), int(repeat), accumulator.tocoo(), as_rng(rng)))
         self.interleaver = frozen(self.H[:, :k].indices.reshape(m, combine))
 
     @property
@@ -66,15 +69,16 @@ class RepeatAccumulate(LinearCode):
         return np.concatenate([message, parity], axis=-1, dtype=int)
 
 
-def _count_checks(bits: int, bits_name: str, out: int, out_name: str, into: int, name: str) -> int:
-    """How many checks take `into` edges each from bits that send `out` each."""
-    edges = as_count(bits, bits_name, least=1) * as_count(out, out_name, least=1)
-    into = as_count(into, name, least=1)
+def _count_checks(**sizes: int) -> int:
+    """The number of checks, from three named sizes: bits, edges at a bit, and edges at a check."""
+    bits_name, out_name, into_name = sizes
+    bits, out, into = (as_count(size, name, least=1) for name, size in sizes.items())
+    edges = bits * out
     if edges > MAX_EDGES:
         raise ValueError(f"That is {edges:,} edges; the limit is {MAX_EDGES:,}. Lower {bits_name}.")
     if edges % into:
         raise ValueError(
-            f"{bits_name} × {out_name} = {edges} must be a multiple of {name} = {into}, "
+            f"{bits_name} × {out_name} = {edges} must be a multiple of {into_name} = {into}, "
             "so that every check is full."
         )
     return edges // into

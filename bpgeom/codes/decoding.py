@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bpgeom.arrays import Array, as_count, frozen, require_flag
+from bpgeom.arrays import Array, as_count, frozen, require_choice, require_flag
 from bpgeom.codes import rounds
 from bpgeom.codes.linear_code import LinearCode, require_code
 from bpgeom.codes.pool import Pool
@@ -64,8 +64,11 @@ def decode(
     llr = as_llr(llr, code.n)
     require_flag(stop_early, "stop_early")
     pool = Pool(wiring, np.atleast_2d(llr), max_iterations, stop_early)
-    in_ratios = (rule, schedule) == ("sum-product", "flooding") and max_iterations > 0
-    pool.run_in_logs(one_round, pool.run_in_ratios() if in_ratios else range(len(pool.llr)))
+    if rule == "sum-product" and schedule == "flooding" and max_iterations > 0:
+        out_of_range = pool.run_in_ratios()
+        pool.run_in_logs(one_round, out_of_range)
+    else:
+        pool.run_in_logs(one_round, range(len(pool.llr)))
 
     beliefs = frozen(pool.beliefs.reshape(llr.shape))
     require_consistent(beliefs)
@@ -78,9 +81,8 @@ def decode(
 def choose_round(code: LinearCode, rule: str, schedule: str) -> tuple[Wiring, rounds.Round]:
     """The round that a rule and a schedule name, and the wiring that it runs on."""
     require_code(code)
-    for name, choice, choices in ("rule", rule, RULES), ("schedule", schedule, SCHEDULES):
-        if choice not in list(choices):
-            raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}; got {choice!r}.")
+    require_choice(rule, "rule", RULES)
+    require_choice(schedule, "schedule", SCHEDULES)
     wiring = code.wiring.layered if schedule == "serial" else code.wiring
     return wiring, partial(SCHEDULES[schedule], rule=RULES[rule])
 

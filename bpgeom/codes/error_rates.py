@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from scipy.special import betaincinv
 from tqdm.auto import tqdm
 
-from bpgeom.arrays import as_count
+from bpgeom.arrays import as_count, as_rng, require_flag
 from bpgeom.codes.channels import Channel, Gaussian
 from bpgeom.codes.decoding import decode
 from bpgeom.codes.linear_code import LinearCode, require_code
-from bpgeom.codes.validation import require_rng
 
 BATCH_BITS = 2**16  # one batch is all that is ever in memory
+PROGRESS_BAR = "{l_bar}{bar}| {n:.1f} of {total} points, {elapsed}"
 
 
 def clopper_pearson(errors: float, trials: float) -> tuple[float, float]:
@@ -23,8 +24,12 @@ def clopper_pearson(errors: float, trials: float) -> tuple[float, float]:
     >>> np.round(clopper_pearson(0, 100), 4).tolist()
     [0.0, 0.0362]
     """
-    if not 0 <= errors <= trials:
-        raise ValueError(f"errors must be from 0 to the number of trials, {trials}; got {errors}.")
+    if not (
+        isinstance(errors, Real) and isinstance(trials, Real) and 0 <= errors <= trials < np.inf
+    ):
+        raise ValueError(
+            f"Give two numbers with 0 ≤ errors ≤ trials; got {errors!r} and {trials!r}."
+        )
     low = betaincinv(errors, trials - errors + 1, 0.025) if errors > 0 else 0
     high = betaincinv(errors + 1, trials - errors, 0.975) if errors < trials else 1
     return float(low), float(high)
@@ -96,7 +101,7 @@ def simulate(
     code: LinearCode,
     channels: Iterable[Channel],
     *,
-    rng: np.random.Generator,
+    rng: np.random.Generator | int,
     frame_errors: int = 50,
     max_frames: int = 10_000,
     progress: bool = True,
@@ -108,7 +113,7 @@ def simulate(
     An interrupt returns the points that are finished.
     """
     require_code(code)
-    require_rng(rng)
+    require_flag(progress, "progress")
     as_count(frame_errors, "frame_errors", least=1)
     as_count(max_frames, "max_frames", least=1)
     listed = list(channels) if isinstance(channels, Iterable) else [channels]
@@ -120,8 +125,10 @@ def simulate(
         raise ValueError("This code has k = 0 and carries no message. Is H transposed?")
     points: list[ErrorRate] = []
     try:
-        with tqdm(total=len(listed), disable=not progress, leave=False, bar_format=_BAR) as bar:
-            for channel, stream in zip(listed, rng.spawn(len(listed))):
+        with tqdm(
+            total=len(listed), disable=not progress, leave=False, bar_format=PROGRESS_BAR
+        ) as bar:
+            for channel, stream in zip(listed, as_rng(rng).spawn(len(listed))):
                 point = ErrorRate(channel, code.k, 0, 0, 0, 0)
                 while point.frame_errors < frame_errors and point.frames < max_frames:
                     point = _one_more_batch(point, code, stream, frame_errors, max_frames, decoder)
@@ -131,9 +138,6 @@ def simulate(
     except KeyboardInterrupt:
         return ErrorCurve(code, tuple(points), interrupted=True)
     return ErrorCurve(code, tuple(points), interrupted=False)
-
-
-_BAR = "{l_bar}{bar}| {n:.1f} of {total} points, {elapsed}"
 
 
 def _one_more_batch(

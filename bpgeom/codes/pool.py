@@ -34,7 +34,8 @@ class Pool:
                 stopped, ratios = self._run(flooding_in_ratios, waiting, ratios=True)
             if len(stopped):  # give up those likely to be at fault, and start the rest again
                 calm = ((np.exp(-LARGE_LLR) < ratios) & (ratios < np.exp(LARGE_LLR))).all(axis=0)
-                calm &= not calm.all()
+                if calm.all():  # no suspect, so the same error would come again
+                    calm[:] = False
                 waiting.extend(stopped[calm].tolist())
                 left += stopped[~calm].tolist()
         return left
@@ -46,7 +47,8 @@ class Pool:
 
     def _run(self, one_round: Round, waiting: deque[int], ratios: bool) -> tuple[Indices, Array]:
         """Empty the queue, or on a floating-point error return the frames then in progress."""
-        wiring, no_news = self.wiring, float(ratios)
+        wiring = self.wiring
+        no_news = 1.0 if ratios else 0.0
         frames, channel = self._admit(waiting, self.width, ratios)
         beliefs, ages = channel.copy(), np.zeros(len(frames), int)
         to_checks, to_bits = np.full((2, len(wiring.bit), len(frames)), no_news)

@@ -5,8 +5,6 @@ from math import comb
 import numpy as np
 from scipy import sparse
 
-from bpgeom.codes.validation import require_rng
-
 MAX_EDGES = 2_000_000
 PATIENCE = 50_000  # trades tried, beyond two an edge, before the search gives up
 
@@ -19,7 +17,6 @@ def random_matrix(
     Edges are dealt out at random. Then each edge that is doubled or on a 4-cycle trades checks
     with other edges, chosen at random, which leaves every degree as it was.
     """
-    require_rng(rng)
     m, movable = fixed.shape[0], n * degree
     if n * comb(degree, 2) > comb(m, 2):  # every bit uses up pairs of checks
         raise ValueError(

@@ -56,11 +56,6 @@ def require_probability(value: object, name: str) -> None:
         raise ValueError(f"{name} must be a number from 0 to 1; got {value!r:.40}.")
 
 
-def require_rng(rng: object) -> None:
-    if not isinstance(rng, np.random.Generator):
-        raise ValueError(f"rng must be a generator, such as np.random.default_rng(0); got {rng!r}.")
-
-
 def _require_words(array: NDArray, name: str, length: int) -> None:
     if array.ndim not in (1, 2) or array.shape[-1] != length:
         raise ValueError(

@@ -132,7 +132,7 @@ RNG = np.random.default_rng(0)
         (lambda: regular_ldpc(101, rng=RNG), "multiple"),
         (lambda: regular_ldpc(12, rng=RNG), "4-cycles"),
         (lambda: regular_ldpc(10**10, rng=RNG), "limit"),
-        (lambda: regular_ldpc(96, rng=0), "default_rng"),
+        (lambda: regular_ldpc(96, rng=None), "default_rng"),
         (lambda: RepeatAccumulate(1, rng=RNG), "4-cycles"),
     ],
 )
