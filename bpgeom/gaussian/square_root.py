@@ -1,10 +1,12 @@
 """Both passes one step at a time, on square roots of covariances: slower, and safe for any model.
 
 Write the filtered state as mean + Lz, with z standard normal. The old z and the step's fresh noise
-make one standard normal vector. A rotation splits it into what the observation reveals, the new z,
-and a rest that nothing later depends on. Smoothing undoes the rotations, so it inverts no
-covariance and subtracts none.
+make one standard normal vector. A rotation splits it into the news that the observation reveals,
+the new z, and a rest that nothing later depends on. Smoothing undoes the rotations, so it inverts
+no covariance and subtracts none.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,72 +18,177 @@ from bpgeom.gaussian.stacks import apply
 
 # Under a singular R, a standard deviation that one step cuts to this fraction is an exact zero.
 NEGLIGIBLE = 1e-11
+# A step that changes each row of L by less than this fraction has only added rounding error.
+SETTLED = 4e-15
+
+
+class Step(NamedTuple):
+    """One time's rotation, or a stack of them. It depends on which y are seen, not on their values.
+
+    The innovation is `root @ news`, the mean moves by `gain @ news`, and the old z is
+    `revealed @ news + carried @ (the new z) + N(0, rest)`.
+    """
+
+    predicted_cov: Array
+    informative: NDArray[np.bool_]  # the entries of y that are seen, and not already determined
+    root: Array  # the identity in the other rows
+    explained: Array  # `explained @ news` is the innovation in every row, unless y is impossible
+    gain: Array
+    L: Array
+    revealed: Array
+    carried: Array
+    rest: Array
 
 
 def square_root_passes(model: Model, later: Evidence | None = None) -> Passes:
     """Filter and smooth, whatever is singular. `later` is more evidence about the last state."""
     (T, m), n = model.y.shape, len(model.mean)
-    A, B = (np.broadcast_to(part, (T - 1, n, n)) for part in (model.A, square_root(model.Q)))
+    # The step into the first state changes nothing.
+    A = np.concatenate([np.eye(n)[None], np.broadcast_to(model.A, (T - 1, n, n))])
+    B = np.concatenate([np.zeros((1, n, n)), np.broadcast_to(square_root(model.Q), (T - 1, n, n))])
     C, D = np.broadcast_to(model.C, (T, m, n)), np.broadcast_to(square_root(model.R), (T, m, m))
-    predicted = Gaussian(np.empty((T, n)), np.empty((T, n, n)))
-    means, L = np.empty((T, n)), np.empty((T, n, n))
-    # The z before step t is revealed[t] + carried[t] @ (the z after it) + N(0, rest[t]).
-    revealed, carried, rest = np.empty((T, n)), np.empty((T, n, n)), np.empty((T, n, n))
-    log_likelihood = 0.0
+    steps = _all_steps(model, A, B, C, D)
 
-    state = np.zeros((n, 2 * n + m))  # as a linear function of (z, process noise, sensor noise)
-    mean, state[:, :n] = model.mean, square_root(model.cov[0])
-    for t, y in enumerate(model.y):
-        if t:
-            mean = A[t - 1] @ means[t - 1]
-            state[:, :n], state[:, n : 2 * n] = A[t - 1] @ L[t - 1], B[t - 1]
-        predicted.mean[t], predicted.cov[t] = mean, state @ state.T
-        sensors = C[t] @ state
-        sensors[:, 2 * n :] = D[t]
-        std, innovation = np.sqrt(predicted.cov[t].diagonal()), y - C[t] @ mean
-        exact = not D[t].any(axis=0).all()
-        spread = np.abs(C[t]) @ std + np.abs(D[t]).sum(axis=1)
-        floor = NEGLIGIBLE * spread if exact else np.zeros(m)
+    # Extra columns of tiny inputs show how far rounding errors grow, for no more NumPy calls.
+    inputs, mean = _with_rounding(np.nan_to_num(model.y)), _with_rounding(model.mean)
+    before, after = np.empty((2, T, *mean.shape))
+    all_news = np.empty_like(inputs)
+    for t, y in enumerate(inputs):
+        before[t] = mean = A[t] @ mean
+        all_news[t] = np.linalg.solve(steps.root[t], y - C[t] @ mean)
+        after[t] = mean = mean + steps.gain[t] @ all_news[t]
+    predicted = Gaussian(before[..., 0].copy(), steps.predicted_cov)
+    filtered = Gaussian(after[..., 0].copy(), steps.L @ steps.L.mT)
+    news = np.where(steps.informative, all_news[..., 0], 0)
+    explained = steps.explained @ all_news
+    drift = (np.abs(C) @ np.abs(before) + np.abs(explained))[..., 1:].max(axis=-1)
+    _require_sound(model.y, C, D, predicted, explained[..., 0], drift)
 
-        rows, rotation, triangle = _rotate(sensors, state, np.flatnonzero(~np.isnan(y)), floor)
-        k = len(rows)
-        news = np.linalg.solve(triangle[:k, :k], innovation[rows])
-        log_likelihood -= (news @ news + k * np.log(2 * np.pi)) / 2
-        log_likelihood -= np.log(np.abs(triangle.diagonal()[:k])).sum()
-        means[t], L[t] = mean + triangle[k:, :k] @ news, triangle[k:, k : k + n]
-        noise = rotation[:, :k] @ news
-        revealed[t], carried[t] = noise[:n], rotation[:n, k : k + n]
-        rest[t] = rotation[:n, k + n :] @ rotation[:n, k + n :].T
-        if exact:
-            L[t, np.linalg.norm(L[t], axis=1) < NEGLIGIBLE * std] = 0
-            size = spread + np.abs(y) + np.abs(C[t]) @ np.abs(mean)
-            if (np.abs(innovation - sensors @ noise) > 1e-7 * size).any():
-                raise ValueError(
-                    f"y[{t}] is impossible: it contradicts what the model knows exactly. "
-                    "Allow some noise in R or Q."
-                )
+    log_det = np.log(np.abs(steps.root.diagonal(axis1=1, axis2=2))).sum()
+    log_scale = -steps.informative.sum() * np.log(2 * np.pi) / 2
+    log_likelihood = log_scale - log_det - np.vdot(news, news) / 2
+    return Passes(predicted, filtered, _smoothed(steps, filtered.mean, news, later), log_likelihood)
 
-    z = Gaussian(np.zeros((T, n)), np.tile(np.eye(n), (T, 1, 1)))
-    if later is not None:
-        about_z = Evidence(L[-1].T @ (later.h - later.J @ means[-1]), L[-1].T @ later.J @ L[-1])
-        last = update(z[-1], about_z)
-        z.mean[-1], z.cov[-1] = last.mean, last.cov
-    for t in range(T - 1, 0, -1):
-        z.mean[t - 1] = revealed[t] + carried[t] @ z.mean[t]
-        z.cov[t - 1] = rest[t] + carried[t] @ z.cov[t] @ carried[t].T
-    smoothed = Gaussian(means + apply(L, z.mean), L @ z.cov @ L.mT)
-    return Passes(predicted, Gaussian(means, L @ L.mT), smoothed, log_likelihood)
+
+def _all_steps(model: Model, A: Array, B: Array, C: Array, D: Array) -> Step:
+    """Once a constant model has settled, one step serves until other entries of y go missing."""
+    seen = ~np.isnan(model.y)
+    constant = all(len(part) == 1 for part in (model.A, model.C, model.Q, model.R))
+    as_before = (seen == np.roll(seen, 1, axis=0)).all(axis=1)
+    steps: list[Step] = []
+    step_at = np.empty(len(seen), int)
+    L, settled = square_root(model.cov[0]), None
+    for t in range(len(seen)):
+        if not (settled and as_before[t]):
+            step = _step(L, A[t], B[t], C[t], D[t], seen[t])
+            settled = _ending_at(L, step) if constant and t % 8 == 7 else None  # a costly test
+            steps.append(settled or step)
+            L = steps[-1].L
+        step_at[t] = len(steps) - 1
+    return Step(*(np.array(field)[step_at] for field in zip(*steps)))
+
+
+def _step(L: Array, A: Array, B: Array, C: Array, D: Array, seen: NDArray[np.bool_]) -> Step:
+    m, n = C.shape
+    # The state and the sensors, as linear functions of (z, process noise, sensor noise).
+    state = np.concatenate([A @ L, B, np.zeros((n, m))], axis=1)
+    sensors = C @ state
+    sensors[:, 2 * n :] = D
+    cov = state @ state.T
+    std = np.sqrt(cov.diagonal())
+    negligible = NEGLIGIBLE if _singular(D) else 0
+    floor = negligible * (np.abs(C) @ std + np.abs(D).sum(axis=1))
+
+    informative, rotation, triangle = _rotate(sensors, state, seen, floor)
+    k = np.count_nonzero(informative)
+    new_L = triangle[k:, k : k + n]
+    new_L[np.linalg.norm(new_L, axis=1) < negligible * std] = 0
+    place = np.eye(m)[informative]  # gives the news one entry for each entry of y
+    root = place.T @ triangle[:k, :k] @ place + np.diag(~informative)
+    gain, noise = triangle[k:, :k] @ place, rotation[:, :k] @ place
+    carried, unused = rotation[:n, k : k + n], rotation[:n, k + n :]
+    explained, rest = sensors @ noise, unused @ unused.T
+    return Step(cov, informative, root, explained, gain, new_L, noise[:n], carried, rest)
 
 
 def _rotate(
-    sensors: Array, state: Array, rows: NDArray, floor: Array
-) -> tuple[NDArray, Array, Array]:
-    """Make [sensors[rows]; state] lower triangular, dropping rows that earlier ones determine."""
+    sensors: Array, state: Array, seen: NDArray[np.bool_], floor: Array
+) -> tuple[NDArray[np.bool_], Array, Array]:
+    """Make [sensors[seen]; state] lower triangular, dropping rows that earlier ones determine."""
+    kept = seen.copy()
     while True:
+        rows = kept.nonzero()[0]
         stacked = np.concatenate([sensors[rows], state])
         order = np.argsort(-np.abs(stacked).max(axis=0))  # large sources first spares small ones
         rotation, upper = np.linalg.qr(stacked.T[order], mode="complete")
         determined = np.abs(upper.diagonal()[: len(rows)]) <= floor[rows]
         if not determined.any():
-            return rows, rotation[np.argsort(order)], upper.T
-        rows = np.delete(rows, determined.argmax())
+            return kept, rotation[np.argsort(order)], upper.T
+        kept[rows[determined.argmax()]] = False
+
+
+def _ending_at(L: Array, step: Step) -> Step | None:
+    """The same step with its new z turned so that it ends at L, if some rotation does that."""
+    std = np.linalg.norm(L, axis=1, keepdims=True)
+    unit = np.where(std > 0, std, 1)
+    overlap = (step.L / unit).T @ (L / unit)
+    if not np.isfinite(overlap).all():
+        return None
+    U, _, V = np.linalg.svd(overlap)
+    turn = U @ V  # orthogonal Procrustes
+    if (np.abs(step.L @ turn - L) <= SETTLED * std).all():
+        return step._replace(L=L, carried=step.carried @ turn)
+    return None
+
+
+def _smoothed(steps: Step, means: Array, news: Array, later: Evidence | None) -> Gaussian:
+    (T, n), L = means.shape, steps.L
+    z = Gaussian(np.zeros((T, n)), np.tile(np.eye(n), (T, 1, 1)))
+    if later is not None:
+        about_z = Evidence(L[-1].T @ (later.h - later.J @ means[-1]), L[-1].T @ later.J @ L[-1])
+        last = update(z[-1], about_z)
+        z.mean[-1], z.cov[-1] = last.mean, last.cov
+    revealed = apply(steps.revealed, news)
+    for t in range(T - 1, 0, -1):
+        carried = steps.carried[t]
+        z.mean[t - 1] = revealed[t] + carried @ z.mean[t]
+        z.cov[t - 1] = steps.rest[t] + carried @ z.cov[t] @ carried.T
+    return Gaussian(means + apply(L, z.mean), L @ z.cov @ L.mT)
+
+
+def _singular(D: Array) -> NDArray[np.bool_]:
+    """Whether R is singular, which gives its square root a column of zeros."""
+    return np.logical_not(D.any(axis=-2).all(axis=-1))
+
+
+def _with_rounding(values: Array) -> Array:
+    """The values and, beside them on a new last axis, three sets of errors in their last digit."""
+    # One set alone could cancel by chance.
+    scatter = np.cos(np.arange(3.0 * values.size) ** 2).reshape(*values.shape, 3)
+    column = values[..., None]
+    return np.concatenate([column, np.finfo(float).eps * scatter * column], axis=-1)
+
+
+def _require_sound(
+    y: Array, C: Array, D: Array, predicted: Gaussian, explained: Array, drift: Array
+) -> None:
+    """Exact sensors can contradict the model, or magnify each step's rounding error in the next."""
+    size = apply(np.abs(C), predicted.std + np.abs(predicted.mean)) + np.abs(D).sum(axis=2)
+    size += np.abs(np.nan_to_num(y))
+    rounding = np.maximum.accumulate(drift)
+    misfit = np.abs(y - apply(C, predicted.mean) - explained)
+    impossible = (misfit > 1e-7 * size + 1e3 * rounding).any(axis=1)
+    unstable = (rounding > 1e-5 * np.maximum.accumulate(size)).any(axis=1)
+    faults = np.flatnonzero(_singular(D) & (impossible | unstable))
+    if not len(faults):
+        return
+    t = faults[0]
+    if impossible[t]:
+        raise ValueError(
+            f"y[{t}] is impossible: it contradicts what the model knows exactly. "
+            "Allow some noise in R or Q."
+        )
+    raise ValueError(
+        f"By y[{t}] rounding errors have grown too large: with exact sensors this model magnifies "
+        "them at every step. Allow some noise in R."
+    )

@@ -1,4 +1,5 @@
 from pathlib import Path
+from unittest.mock import Mock
 
 import mpmath
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.testing import assert_allclose
 from scipy.linalg import block_diag
 
 import bpgeom as bg
+from bpgeom.gaussian import square_root
 from bpgeom.gaussian.kalman import split_passes
 from bpgeom.gaussian.model import checked_model
 from bpgeom.gaussian.pairwise import pairwise_passes
@@ -104,6 +106,53 @@ def test_merging_in_pairs_equals_stepping(route, T):
 def test_a_long_track_is_merged_in_pairs_however_vague_the_prior(route, cov):
     y = np.random.default_rng(0).normal(size=(10_000, 2)).cumsum(axis=0)
     assert route(checked_model(y, **constant_velocity(0.1, 1) | {"cov": cov})) is not None
+
+
+NOISELESS = constant_velocity(1, 0) | {"Q": constant_velocity(1, 0)["Q"] + 0.1 * np.eye(4)}
+
+
+@pytest.mark.parametrize(
+    "changes", [{}, {"C": [[1, 1, 0, 0], [0, 1, 0.5, 0]], "R": np.diag([0, 1])}]
+)
+def test_a_settled_step_is_reused_and_changes_no_answer(changes, monkeypatch):
+    y = np.random.default_rng(0).normal(size=(2000, 2))
+    y[500] = y[1000:1200, 0] = np.nan
+    model = NOISELESS | changes
+    stepped = bg.kalman(y, **model | {"A": np.tile(model["A"], (len(y) - 1, 1, 1))})
+    monkeypatch.setattr(square_root, "_step", step := Mock(wraps=square_root._step))
+    reused = bg.kalman(y, **model)
+    assert step.call_count < 500
+    for name in "predicted", "filtered", "smoothed":
+        ours, theirs = getattr(reused, name), getattr(stepped, name)
+        assert_allclose(ours.mean, theirs.mean, rtol=1e-11, atol=1e-11)
+        assert_allclose(ours.cov, theirs.cov, rtol=1e-11, atol=1e-11)
+    assert reused.log_likelihood == pytest.approx(stepped.log_likelihood, rel=1e-12)
+
+
+def test_a_settled_model_equals_conditioning_and_still_notices_the_impossible():
+    y = np.random.default_rng(0).normal(size=(20, 1)).repeat(2, axis=1)
+    y[17] = np.nan
+    twice = WALK | {"C": [[1], [1]], "R": 0}
+    assert_equals_conditioning(y, twice, tolerance=1e-12)
+    y[13, 1] += 0.01
+    with pytest.raises(ValueError, match=r"y\[13\] is impossible"):
+        bg.kalman(y, **twice)
+
+
+@pytest.mark.parametrize("C", [[[1, 0]], [[1, 0], [0, 1]]])
+def test_exact_sensors_that_magnify_rounding_are_refused_with_the_cause(C):
+    # x[0] reveals the noise, so any error in x[1] comes back at the next step, times −3.
+    A, push = np.array([[0, 1], [0, 0]]), np.array([1, 3])
+    x = np.zeros((60, 2))
+    for t, noise in enumerate(np.random.default_rng(0).normal(size=59)):
+        x[t + 1] = A @ x[t] + push * noise
+    y = x @ np.transpose(C)
+    model = {"A": A, "C": C, "Q": np.outer(push, push), "R": 0, "mean": 0, "cov": 0}
+    assert_allclose(bg.kalman(y[:15], **model).filtered.mean, x[:15], atol=1e-7)
+    with pytest.raises(ValueError, match="rounding errors .* noise in R"):
+        bg.kalman(y, **model)
+    cured = bg.kalman(y, **model | {"R": 1e-12}).filtered
+    assert (np.abs(cured.mean - x) <= 5 * cured.std + 1e-9).all()
 
 
 def test_nile_values():
