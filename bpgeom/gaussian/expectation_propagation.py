@@ -6,8 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpgeom.arrays import Array, as_count, frozen, require_damping, require_tolerance
-from bpgeom.gaussian.factors import Function, RealFactor, checked_problem
+from bpgeom.arrays import (
+    Array,
+    as_count,
+    frozen,
+    require_choice,
+    require_damping,
+    require_tolerance,
+)
+from bpgeom.gaussian.factors import Function, RealFactor, checked_problem, require_overlap
 from bpgeom.gaussian.quadrature import Normal
 
 
@@ -94,11 +101,11 @@ def expectation_propagation(
     EP converged at sweep 2: mean 0.797885, variance 0.36338, ln Z = -0.693147
     """
     terms, prior = checked_problem(factors, mean, variance)
-    if schedule not in ("serial", "parallel"):
-        raise ValueError(f'schedule must be "serial" or "parallel", not {schedule!r}.')
+    require_choice(schedule, "schedule", ("serial", "parallel"))
     require_damping(damping)
     require_tolerance(tolerance)
     max_iterations = as_count(max_iterations, "max_iterations", least=1)
+    require_overlap(terms, prior)
 
     sites, posterior, iterations = np.zeros((len(terms), 2)), prior, 0
     visits: list[Visit] = []

@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bpgeom.arrays import Array, as_floats
-from bpgeom.gaussian.quadrature import Moments, Normal, integrate, proper
+from bpgeom.gaussian.quadrature import Moments, Normal, first_edges, integrate, proper
 
 Function = Callable[[Array], ArrayLike]
+
+ZOOMS, MOST_BORDERS = 50, 1000  # each zoom is fourfold, so the last magnifies by 1e30
 
 
 class RealFactor(ABC):
@@ -122,6 +124,33 @@ def checked_problem(
         raise ValueError("The prior needs one finite mean and one finite, positive variance.")
     wrapped = [f if isinstance(f, RealFactor) else PlainFactor(f) for f in listed]
     return wrapped, Normal(*prior.tolist())
+
+
+def require_overlap(factors: list[RealFactor], prior: Normal) -> None:
+    """Refuse factors such as x > 0 and x < 0, whose border EP would close in on without end.
+
+    An overlap too narrow for the first samples lies where some factor starts or stops being zero,
+    so zoom in on those places.
+    """
+    functions = [factor for factor in factors if isinstance(factor, PlainFactor | LogFactor)]
+    if len(functions) < 2:
+        return
+    x = prior.mean + np.sqrt(prior.variance) * first_edges(prior, [])
+    left, right = x[:-1], x[1:]
+    for _ in range(ZOOMS):
+        x = np.unique(np.linspace(left, right, 5))
+        with np.errstate(all="ignore"):  # the far tails overflow innocent formulas
+            zero = np.array([factor.log(x) == -np.inf for factor in functions])
+        if np.count_nonzero(~zero.any(axis=0)) > 1:  # x ≥ 0 and x ≤ 0 share one point, but no mass
+            return
+        border = np.diff(zero).any(axis=0)
+        left, right = x[:-1][border], x[1:][border]
+        if zero.all(axis=1).any() or len(left) > MOST_BORDERS:
+            return  # a factor is too narrow or too rough to judge from here
+    raise ValueError(
+        "The factors contradict each other: at every point tried, one of them is zero. Remove "
+        "one or, if one underflows, give its logarithm as a LogFactor."
+    )
 
 
 def exact_moments(

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from bpgeom.arrays import Array, as_floats
 from bpgeom.geometry.distributions import Face
 from bpgeom.geometry.divergences import KL, Divergence, correction
+from bpgeom.geometry.information import normalized
 from bpgeom.geometry.projection import Set
 
 MOST_OUTCOMES = 2**24
@@ -48,13 +49,14 @@ class GridGaussians(Family):
     def dimension(self) -> int:
         return len(self.grid)
 
-    def match(self, log_p: Array) -> Array:
-        if np.shape(log_p) != self.grid.shape:
+    def match(self, log_p: ArrayLike) -> Array:
+        log_p = as_floats(log_p, "log_p")
+        if log_p.shape != self.grid.shape:
             raise ValueError(f"Give one value for each of the {len(self.grid)} grid points.")
         if np.isfinite(log_p).all():
             quadratic = self._quadratics @ (log_p @ self._quadratics)
             if np.abs(quadratic - log_p).max() < 1e-12:  # a member already, as in every (17)
-                return _normalized(quadratic)
+                return normalized(quadratic)
         return self._fit(KL().to_primal(log_p))
 
     def _fit(self, p: Array) -> Array:
@@ -64,15 +66,15 @@ class GridGaussians(Family):
         u = self.grid - p @ self.grid
         u /= np.sqrt(p @ u**2)
         statistics = np.stack([u, u**2 - 1])  # both have mean zero under p
-        log_q = _normalized(-np.minimum(1, 1 / np.sort(u**2)[2]) * u**2 / 2)
+        log_q = normalized(-np.minimum(1, 1 / np.sort(u**2)[2]) * u**2 / 2)
         for _ in range(200):
             q = np.exp(log_q)
             excess = statistics @ q
             spread = (statistics * q) @ statistics.T - np.outer(excess, excess)
             step = np.linalg.solve(spread, excess) @ statistics
             if np.abs(excess).max() < 1e-10:  # one more step doubles the digits
-                return _normalized(log_q - step)
-            while p @ (trial := _normalized(log_q - step)) < p @ log_q - 1e-14:
+                return normalized(log_q - step)
+            while p @ (trial := normalized(log_q - step)) < p @ log_q - 1e-14:
                 step /= 2
             log_q = trial
         raise ValueError("No Gaussian on this grid has these moments. Use a finer grid.")
@@ -93,7 +95,7 @@ class Replicas(Family):
         """Each copy's log marginal, as a row."""
         table = log_p.reshape((self.states,) * self.copies)
         rows = (np.moveaxis(table, k, 0).reshape(self.states, -1) for k in range(self.copies))
-        return _normalized(np.array([_log_total(row)[:, 0] for row in rows]))
+        return normalized(np.array([_log_total(row)[:, 0] for row in rows]))
 
 
 def lift(log_factors: ArrayLike, family: Set) -> tuple[Array, Replicas, Face]:
@@ -107,7 +109,7 @@ def lift(log_factors: ArrayLike, family: Set) -> tuple[Array, Replicas, Face]:
         )
     agree = np.zeros((states,) * copies, dtype=bool)
     agree[(np.arange(states),) * copies] = True
-    return _normalized(_outer_sum(logs)), Replicas(family, copies, states), Face(agree.ravel())
+    return normalized(_outer_sum(logs)), Replicas(family, copies, states), Face(agree.ravel())
 
 
 def parallel_ep(log_factors: ArrayLike, family: Set) -> Iterator[Array]:
@@ -144,10 +146,6 @@ def _log_total(logs: Array) -> Array:
     top = logs.max(axis=-1, keepdims=True, initial=-1e300)
     with np.errstate(divide="ignore"):
         return top + np.log(np.exp(logs - top).sum(axis=-1, keepdims=True))
-
-
-def _normalized(logs: Array) -> Array:
-    return logs - np.logaddexp.reduce(logs, axis=-1, keepdims=True)
 
 
 def _outer_sum(rows: Array) -> Array:

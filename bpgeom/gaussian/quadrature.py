@@ -47,7 +47,12 @@ class Moments(NamedTuple):
 
 def proper(density: Normal) -> Normal:
     """The same density, or an error if it is not one."""
-    mean, variance = density
+    try:
+        mean, variance = map(float, density)
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"Give a Gaussian as Normal(mean, variance), not {density!r:.40}."
+        ) from None
     if not (abs(mean) < np.inf and 0 < variance < np.inf):
         raise ValueError(
             f"A Gaussian needs a finite mean and a finite, positive variance; got {mean} and "

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bpgeom.arrays import Array
+from bpgeom.arrays import Array, as_floats
 
 
 def constant_velocity(acceleration: float, noise: float) -> dict[str, Array]:
@@ -10,6 +10,10 @@ def constant_velocity(acceleration: float, noise: float) -> dict[str, Array]:
 
     The state is (east, north, east velocity, north velocity), and the position is measured.
     """
+    sizes = as_floats([acceleration, noise], "[acceleration, noise]")
+    if sizes.shape != (2,) or not np.isfinite(sizes).all():
+        raise ValueError("acceleration and noise must be one finite number each.")
+    acceleration, noise = sizes
     A = np.kron([[1, 1], [0, 1]], np.eye(2))
     B = acceleration * np.kron([[0.5], [1]], np.eye(2))
     D = noise * np.eye(2)

@@ -132,6 +132,7 @@ def test_heavy_damping_is_not_mistaken_for_convergence():
         ([LogFactor(np.square)], {}, "cannot be integrated"),
         ([LogFactor(np.log)], {}, "NaN"),
         ([lambda x: np.sin(1e9 * x) > 0], {}, "too rough"),
+        ([lambda x: np.sin(1e9 * x) > 0, lambda x: np.sin(1e9 * x) < 0], {}, "too rough"),
         ([], {"variance": 0}, "positive variance"),
         ([lambda x: x > 1, lambda x: x < 0], {}, "contradict"),
         ([lambda x: x > 0, lambda x: x < 0], {}, "contradict"),
@@ -159,3 +160,24 @@ def test_bad_input_is_refused_by_name(factors, options, message):
 def test_a_factor_refuses_bad_input_by_name(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("options", [{}, {"schedule": "parallel"}, {"damping": 0.5}])
+@pytest.mark.parametrize("border", [0, 1.3])
+@pytest.mark.parametrize("above", [np.greater, np.greater_equal])
+def test_a_contradiction_is_refused_after_little_work(above, border, options):
+    sizes = []
+
+    def counted(x):
+        sizes.append(x.size)
+        return above(x, border)
+
+    with pytest.raises(ValueError, match="contradict"):
+        expectation_propagation([counted, lambda x: above(border, x)], **PRIOR, **options)
+    assert len(sizes) <= 50 and sum(sizes) < 20_000
+
+
+@pytest.mark.parametrize(("low", "width"), [(0, 1e-20), (1.3, 1e-6), (-40, 1e-3)])
+def test_a_narrow_overlap_is_no_contradiction(low, width):
+    result = expectation_propagation([lambda x: x > low, lambda x: x < low + width], **PRIOR)
+    assert result.converged and low < result.mean < low + width
