@@ -28,15 +28,6 @@ def integrate_out(quadratic: sp.Expr, variable: sp.Symbol) -> sp.Expr:
     return sp.factor(quadratic.subs(variable, peak(quadratic, variable)))
 
 
-def update_rule() -> sp.Tuple:
-    """Mean and variance of N(x; m, P) times N(y; Cx, R).
-
-    >>> update_rule()
-    ((C*P*y + R*m)/(C**2*P + R), P*R/(C**2*P + R))
-    """
-    return moments(exponent(x, m, P) + exponent(y, C * x, R), x)
-
-
 def predict_rule() -> sp.Tuple:
     """Mean and variance of ∫ N(x; m, P) N(x′; Ax, Q) dx.
 

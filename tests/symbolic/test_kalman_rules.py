@@ -5,9 +5,13 @@ import sympy as sp
 import bpgeom as bg
 from bpgeom.gaussian.messages import Evidence, Link, send_back, shrinkage
 from bpgeom.symbolic import kalman as rules
-from bpgeom.symbolic.kalman import A, C, J, P, Q, R, h, m, y
+from bpgeom.symbolic.kalman import A, C, J, P, Q, R, exponent, h, m, moments, x, y
 
 VALUES = {m: 0.5, P: 2, A: 0.9, C: 1.5, Q: 0.3, R: 0.7, y: 3, h: 0.4, J: 1.2}
+
+
+def update_rule():
+    return moments(exponent(x, m, P) + exponent(y, C * x, R), x)
 
 
 def numbers(rule, changes=()):
@@ -16,14 +20,14 @@ def numbers(rule, changes=()):
 
 def test_the_variable_rule_is_the_kalman_gain():
     gain = P * C / (C**2 * P + R)
-    mean, variance = rules.update_rule()
+    mean, variance = update_rule()
     assert sp.simplify(mean - (m + gain * (y - C * m))) == 0
     assert sp.simplify(variance - (1 - gain * C) * P) == 0
 
 
 def test_the_forward_rules_are_what_the_filter_computes():
     result = bg.kalman([3, np.nan], A=0.9, C=1.5, Q=0.3, R=0.7, mean=0.5, cov=2)
-    updated = numbers(rules.update_rule())
+    updated = numbers(update_rule())
     predicted = numbers(rules.predict_rule(), list(zip((m, P), updated)))
     assert np.c_[result.filtered.mean, result.filtered.cov[:, 0]] == pytest.approx(
         np.array([updated, predicted])
