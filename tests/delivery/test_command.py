@@ -1,4 +1,7 @@
-import errno
+import os
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
 import nbformat
@@ -39,13 +42,34 @@ def test_an_interrupted_copy_is_finished_by_the_next(tmp_path, monkeypatch):
     assert (tmp_path / "cut" / FIRST).read_bytes() == (course_folder() / FIRST).read_bytes()
 
 
-def test_a_read_only_folder_gets_a_plain_message(tmp_path, monkeypatch):
-    def refuse(path, content):  # permissions would not stop a test that runs as root
-        raise PermissionError(errno.EACCES, "Permission denied")
+def python_as_a_student(*arguments):
+    nobody = {"user": 65534, "group": 65534, "extra_groups": []}  # permissions do not stop root
+    who = nobody if os.geteuid() == 0 else {}
+    return subprocess.run([sys.executable, *arguments], capture_output=True, text=True, **who)
 
-    monkeypatch.setattr(Path, "write_bytes", refuse)
-    with pytest.raises(SystemExit, match="Permission denied. Name another folder"):
-        main([str(tmp_path)])
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+def test_a_read_only_folder_gets_a_plain_message():
+    try:
+        python_as_a_student("-c", "import bpgeom.command").check_returncode()
+    except (OSError, subprocess.CalledProcessError) as error:
+        if os.geteuid() != 0:
+            raise
+        pytest.skip(f"an unprivileged user cannot run this Python: {error}")
+    with tempfile.TemporaryDirectory() as name:  # only its owner can reach tmp_path
+        folder = Path(name)
+        (folder / FIRST).write_text("my work")
+        (folder / FIRST).chmod(0o644)
+        folder.chmod(0o555)
+        run = python_as_a_student(
+            "-c", "from bpgeom.command import main; main()", name, "--copy-only"
+        )
+        assert run.returncode == 1
+        assert (
+            run.stderr
+            == f"bpgeom: cannot write to {name}: Permission denied. Name another folder.\n"
+        )
+        assert contents(folder) == {Path(FIRST): b"my work"}
 
 
 def test_a_file_in_the_folders_place_is_left_alone(tmp_path):
