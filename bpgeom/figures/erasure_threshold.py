@@ -101,7 +101,7 @@ class ErasureThreshold(LiveFigure):
         pen, shares = pens["map"], run.predicted[: step + 1]
         pen.line(np.column_stack([GRID, run.curve]), INK, 2)
         draw_staircase(pen, shares)
-        note(pen, (0.49, 0.52), "on the diagonal, no progress", "right")
+        note(pen, (TOP, 0.015), "on the diagonal, no progress", "right")
 
         pen = pens["time"]
         pen.line(numbered(shares), BP.color, 2.5)

@@ -60,7 +60,7 @@ class TurboRegion(LiveFigure):
 
     def layout(self, page: Page) -> None:
         page.plot(
-            "lengths", (62, 92, 360, 298), xscale="log", yscale="log", xlim=(1e-5, 1e3),
+            "lengths", (62, 92, 360, 298), xscale="log", yscale="log", xlim=(4e-6, 1e3),
             ylim=(1e-13, 1e14), xticks=[1e-4, 1e-2, 1, 1e2], yticks=10.0 ** np.arange(-12, 13, 6),
             xlabel="distance d from F",
             title=f"In log coordinates (faint: at −{-WORST_CHANNEL} dB)",
@@ -79,7 +79,7 @@ class TurboRegion(LiveFigure):
         draw_clouds(pen, self.trial(WORST_CHANNEL), 0.3)
         draw_clouds(pen, run, 0.8)
         legend_column(page, (272, 128), KEY)
-        note_missing_bounds(pen, run, (2e-5, 1e13))
+        note_missing_bounds(pen, run, (1e-5, 1e13))
         ranked = numbered(np.sort(run.probability_error), first=1)
         pens["probabilities"].points(ranked, BP.color, size=5)
         title(page, "Medians", 490, 128)
