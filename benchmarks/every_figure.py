@@ -1,7 +1,7 @@
 """Every control of every figure in JupyterLab: `python -m benchmarks.every_figure [FIGURE ...]`.
 
-A figure's row gives its slowest control. Computing is timed in the kernel and reported apart; the
-rest is drawing, which is set beside the same picture redrawn through `interact`.
+Each is set beside the same picture redrawn through `interact`. An input that has no preview makes
+a round trip; its computing is timed in the kernel, taken out, and reported apart.
 """
 
 import sys
@@ -12,72 +12,97 @@ from benchmarks.timing import QUICK, ms, print_table
 from tests.support.figures import NAMES
 from tests.support.lab import jupyterlab
 
-REPEATS = 2 if QUICK else 5
+REPEATS = 2 if QUICK else 7
+POINTING_MS = 400  # how long the pointer is on a control before it is used
 TIMED_FIGURE = """
 from time import perf_counter
-figure = bg.figures.{name}()
-def compute(plain=figure.compute):
-    began = perf_counter()
-    run = plain()
-    with open("computing.txt", "a") as log:
-        print(perf_counter() - began, file=log)
-    return run
-figure.compute = compute
-figure
+
+class Timed(bg.figures.{name}):
+    def compute(self):
+        began = perf_counter()
+        run = super().compute()
+        with open("computing.txt", "a") as log:
+            print(perf_counter() - began, file=log)
+        return run
+
+Timed()
 """
 
 
+def targets(figure, *gestures):
+    """The last thing that takes each of these gestures, where there is one."""
+    for gesture in gestures:
+        if (target := figure.locator(f"[data-target^='[\"{gesture}\"']").last).count():
+            yield gesture, target
+
+
+def point_at(lab, element):
+    box = element.bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    lab.page.mouse.move(x, y)
+    lab.page.wait_for_timeout(POINTING_MS)
+    return x, y
+
+
 def controls(lab, figure):
-    """The name of each control, with a function that measures it."""
+    """The name and the latency of each control that the reader points at and then uses."""
     mouse, keyboard = lab.page.mouse, lab.page.keyboard
+    if figure.locator(".bp-back").is_visible():
+        keys = ["Home", "End"]
+        figure.locator(".bp-picture").press(keys[1])
+        yield "step", latency(lab, lambda n: keyboard.press(keys[n % 2]), REPEATS)
+
     for slider in figure.locator(".widget-slider").all():
-        handle = slider.locator(".noUi-handle")
-        yield slider.locator("label").inner_text(), lambda h=handle: slider_latency(lab, h, REPEATS)
+        point_at(lab, handle := slider.locator(".noUi-handle"))
+        yield slider.locator("label").inner_text(), slider_latency(lab, handle, REPEATS)
 
     for box in figure.locator(".widget-checkbox").all():
-        box.locator("input").focus()
-        yield box.inner_text().strip(), lambda: latency(lab, lambda n: keyboard.press(" "), REPEATS)
+        x, y = point_at(lab, box.locator("input"))
+        seconds = latency(lab, lambda n, at=(x, y): mouse.click(*at), REPEATS, ["click"])
+        yield box.inner_text().strip(), seconds
 
     for menu in figure.locator(".widget-dropdown").all():
-        select = menu.locator("select")
+        point_at(lab, select := menu.locator("select"))
         first, count = select.evaluate("menu => [menu.selectedIndex, menu.length]")
 
         def choose(n, select=select, first=first, count=count):
             select.select_option(index=(first + n + 1) % count)
 
-        yield menu.locator("label").inner_text(), lambda: latency(lab, choose, REPEATS, ["input"])
+        yield menu.locator("label").inner_text(), latency(lab, choose, REPEATS, ["input"])
 
-    presets = figure.locator(".bp-presets button").all()[:-1]
+    presets = figure.locator(".bp-presets button").all()[-2::-1]
+    point_at(lab, presets[0])
+    yield "presets", latency(lab, lambda n: presets[n % len(presets)].click(), REPEATS, ["click"])
 
-    def press(n):
-        presets[n % len(presets)].click()
-
-    yield "presets", lambda: latency(lab, press, REPEATS, ["click"])
-
-    for gesture in ("drag", "pick", "rotate", "click"):
-        target = figure.locator(f"[data-target^='[\"{gesture}\"']").last
-        if not target.count():
-            continue
-        box = target.bounding_box()
-        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-
-        def move(n, x=x, y=y):
-            mouse.move(x + 3 * n + 3, y - 2 * n - 2)
+    for gesture, target in targets(figure, "click"):
 
         def click(n, target=target):  # found afresh, since a click may move it
-            target.dispatch_event("pointerdown", {"button": 0, "bubbles": True, "composed": True})
+            mouse.click(*point_at(lab, target))
 
-        if gesture == "click":
-            yield gesture, lambda: latency(lab, click, REPEATS, ["pointerdown"])
-        else:
-            mouse.move(x, y)
-            mouse.down()
-            yield gesture, lambda: latency(lab, move, REPEATS, ["pointermove"])
-            mouse.up()
+        yield gesture, latency(lab, click, REPEATS, ["pointerdown"])
+
+
+def drags(lab, figure):
+    mouse = lab.page.mouse
+    for gesture, target in targets(figure, "drag", "pick", "rotate"):
+        x, y = point_at(lab, target)
+
+        def move(n, x=x, y=y):
+            mouse.move(x + 2 * n + 2, y - n - 1)
+
+        mouse.down()
+        seconds = latency(lab, move, 2 * REPEATS, ["pointermove"])
+        mouse.up()
+        yield gesture, seconds
+
+
+def preset_keys(lab, figure):
+    count = figure.locator(".bp-presets button").count() - 1
+    figure.locator(".bp-picture").focus()
+    yield "keys", latency(lab, lambda n: lab.page.keyboard.press(f"{count - n % count}"), REPEATS)
 
 
 def measure(lab, name):
-    log = lab.folder / "computing.txt"
     lab.page.evaluate(
         """([ours, peer]) => {
             const notebook = jupyterapp.shell.currentWidget.content;
@@ -89,31 +114,34 @@ def measure(lab, name):
         [TIMED_FIGURE.format(name=name), f"with_interact(bg.figures.{name}())"],
     )
     lab.run(1)
-    figure, results = lab.figure(), []
+    figure, log = lab.figure(), lab.folder / "computing.txt"
     figure.scroll_into_view_if_needed()
-    for control, time_it in controls(lab, figure):
-        log.write_text("")
-        total = time_it()
-        computing = median([float(line) for line in log.read_text().split()][-REPEATS:] or [0])
-        results.append((total - computing, computing, control))
-        figure.get_by_text("Reset", exact=True).dispatch_event("click")
-        lab.page.wait_for_timeout(100)
-        lab.wait_until_idle()
+    log.write_text("")
+    slowest, longest = {}, (0, "")
+    for kind in controls, drags, preset_keys:
+        for control, seconds in kind(lab, figure):
+            computing = [float(line) for line in log.read_text().split()] or [0]
+            if kind is not controls:
+                seconds -= median(computing)
+            slowest[kind] = max(slowest.get(kind, (0, "")), (seconds, control))
+            longest = max(longest, (max(computing), control))
+            lab.page.mouse.move(0, 0)
+            figure.get_by_text("Reset", exact=True).dispatch_event("click")
+            lab.page.wait_for_timeout(300)
+            lab.wait_until_idle()
+            log.write_text("")
+
     lab.command("notebook:clear-all-cell-outputs")
     lab.run(2)
     lab.page.wait_for_selector(".jp-OutputArea img")
-    peer = slider_latency(lab, lab.page.locator(".noUi-handle").first, 3, rest=30)
-    drawing, _, control = max(results)
-    _, computing, costly = max(results, key=lambda result: result[1])
-    cost = f"{ms(computing)} ({costly})".replace("|", "")
-    return (
-        name,
-        len(results),
-        f"{ms(drawing)} ({control})".replace("|", ""),
-        ms(peer),
-        f"{peer / drawing:.1f}×",
-        cost,
-    )
+    peer = slider_latency(lab, lab.page.locator(".noUi-handle").first, REPEATS)
+    ours = [
+        f"{ms(slowest[kind][0])}, {peer / slowest[kind][0]:.1f}×" if kind in slowest else ""
+        for kind in (controls, drags, preset_keys)
+    ]
+    ours[0] += f" ({slowest[controls][1]})"
+    row = name, ms(peer), *ours, f"{ms(longest[0])} ({longest[1]})"
+    return [cell.replace("|", "") for cell in row]
 
 
 if __name__ == "__main__":
@@ -121,5 +149,5 @@ if __name__ == "__main__":
         lab.open(PEERS, "", "")
         lab.run(0)
         names = [name for name in sys.argv[1:] if name != "--quick"] or NAMES
-        header = ["Figure", "Controls", "Slowest drawing", "`interact`", "Ratio", "Most computing"]
-        print_table(header, (measure(lab, name) for name in names))
+        header = ["Figure", "`interact`", "Slowest control", "Drag", "Preset by key"]
+        print_table([*header, "Longest computing"], (measure(lab, name) for name in names))

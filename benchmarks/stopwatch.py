@@ -20,11 +20,13 @@ WATCH = """() => {
             observer.disconnect();
             requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - began)));
         };
-        setTimeout(() => resolve(null), 3000);
+        setTimeout(() => resolve(3000), 3000);
         document.addEventListener("load", (e) => e.target.matches?.("img") && stop(), options);
         const all = {subtree: true, childList: true, attributes: true};
         for (const plot of document.querySelectorAll(".scatterlayer")) observer.observe(plot, all);
-        for (const text of document.querySelectorAll(".bp-text")) observer.observe(text, all);
+        for (const player of document.querySelectorAll(".bp-player")) {
+            observer.observe(player, {attributeFilter: ["data-step"]});  // set by every painting
+        }
     });
     const canvas = CanvasRenderingContext2D.prototype, draw = window.plainDraw ??= canvas.drawImage;
     canvas.drawImage = function (...args) { draw.apply(this, args); window.onPicture() };
@@ -32,19 +34,20 @@ WATCH = """() => {
 
 
 def latency(lab, act, repeats, inputs=("keydown",), rest=130):
-    """The median seconds from `act(n)` to a new picture, after one input to warm up."""
+    """The median seconds from `act(n)` to a new picture. Each input waits for an idle kernel."""
     times = []
-    for n in range(repeats + 1):
+    for n in range(repeats):
         lab.page.wait_for_timeout(rest + 7 * (n % 5))  # out of step with the screen's refresh
         lab.page.evaluate(f"window.inputs = {list(inputs)}")
         lab.page.evaluate(WATCH)
         act(n)
         times.append(lab.page.evaluate("window.painted"))
-    return median(time for time in times[1:] if time is not None) / 1000
+        lab.wait_until_idle()
+    return median(times) / 1000
 
 
 def slider_latency(lab, handle, repeats, **options):
-    """Every press is toward the farther end, so that each value is new."""
+    """Every press is toward the farther end, so that each value is new if it can be."""
     low, now, high = (float(handle.get_attribute(f"aria-value{k}")) for k in ("min", "now", "max"))
     keys = ["ArrowLeft", "ArrowRight"][:: 1 if now - low > high - now else -1]
     handle.focus()

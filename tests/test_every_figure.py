@@ -22,7 +22,7 @@ def film(figure):
     player = figure.live()
     assert "error" not in player.shown, player.shown["error"]
     count = player.shown["count"]
-    reel = player.reel(sorted({0, min(1, count - 1), count // 2, count - 1}))
+    reel = player.camera.reel(figure, sorted({0, min(1, count - 1), count // 2, count - 1}))
     picture = ElementTree.fromstring(f'<g xmlns:xlink="x">{"".join(reel["marks"])}</g>')
     assert "nan" not in " ".join([*picture.itertext(), player.shown["text"]]).split()
     return json.dumps([player.backdrop, reel["marks"], reel["frames"]])
@@ -51,7 +51,10 @@ def test_all_controls_at_their_ends_together(figure):
 
 def test_presets_differ_and_every_step_draws(figure):
     player, pictures = figure.live(), set()
-    assert len(player.reel(range(player.shown["count"]))["frames"]) == player.shown["count"]
+    assert (
+        len(player.camera.reel(figure, range(player.shown["count"]))["frames"])
+        == player.shown["count"]
+    )
     for preset in figure.presets:
         figure.choose(preset)
         pictures.add(film(figure))
@@ -64,7 +67,7 @@ def test_the_pointer_changes_the_picture(figure):
     clicks = [target for target in found if target[0][0] == "click"]
     changed, step = set(), player.shown["step"]
     for _, mark in clicks[:: max(1, len(clicks) // 6)]:
-        player._handle_custom_msg({"target": mark.address}, [])
+        player._handle_custom_msg({"input": ["click", mark.address]}, [])
         changed.add((film(figure), player.shown["step"]) != (opening, step))
         figure.reset()
     width, height = figure.size
@@ -76,6 +79,25 @@ def test_the_pointer_changes_the_picture(figure):
         assert len(pictures) > 1, f"{gesture} {key} does not change the picture"
         figure.reset()
     assert not clicks or True in changed
+
+
+def test_a_preview_is_the_answer_and_leaves_no_trace(figure):
+    player, opening = figure.live(), film(figure)
+    sources = [[("preset", name) for name in [*figure.presets, None]]]
+    for number, scale in enumerate(player.notches):
+        sources.append([(number, notch) for notch in (scale["count"] - 1, 0, scale["count"] // 2)])
+    clicks = [mark.address for (gesture, *_), mark in targets(figure) if gesture == "click"]
+    sources += [[("click", address)] * 2 for address in clicks[:1]]
+    for inputs in sources:
+        previews = player.camera.previews(figure, inputs, seconds=600)
+        assert film(figure) == opening
+        for input, preview in previews:
+            player._handle_custom_msg({"input": input}, [])
+            assert preview.pop("backdrop", player.backdrop) == player.backdrop
+            assert preview == {key: player.shown[key] for key in preview}, input
+            if not player.shown["hold"]:
+                break
+        figure.reset()
 
 
 def test_a_figure_has_words_and_a_chapter(figure):

@@ -1,12 +1,13 @@
 """Runs in the build's kernel: a figure shows itself as a still and its recorded frames."""
 
 import base64
-import copy
 
 from IPython.display import display
 
 from bpgeom.figures.live import export
+from bpgeom.figures.live.camera import Camera
 from bpgeom.figures.live.figure import LiveFigure
+from bpgeom.figures.live.player import about
 
 RECORDING = "application/vnd.bpgeom.recording+json"
 
@@ -17,15 +18,13 @@ def install():
 
 def record(figure):
     """The figure as it stands, then each of its presets. The figure itself does not change."""
-    step = figure.player.step if figure.player else figure.opening_step
-    twin, controls = copy.copy(figure), figure.controls()
-    twin.widgets, twin.player = {name: controls[name] for name in figure.widgets}, None
-    player = twin.live()
+    twin, camera = figure.twin(), Camera()
 
     def state():
+        view = camera.view(twin)
         return {
-            "backdrop": player.backdrop,
-            "shown": player.shown | player.reel(range(player.shown["count"])),
+            "backdrop": camera.stencil(twin).backdrop,
+            "shown": view | camera.reel(twin, range(view["count"])),
             "settings": [caption(widget, twin[name]) for name, widget in figure.widgets.items()],
         }
 
@@ -34,11 +33,11 @@ def record(figure):
         twin.choose(preset)
         states.append(states[0] if preset == figure.preset else state())
     return {
-        "about": player.about,
-        "step": step,
+        "about": about(figure),
+        "step": figure.step,
         "states": states,
         "text": repr(figure),
-        "still": base64.b64encode(export.picture(figure, "png", step, 80)).decode(),
+        "still": base64.b64encode(export.stand_in(figure)).decode(),
     }
 
 

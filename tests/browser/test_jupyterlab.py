@@ -1,11 +1,15 @@
 """The figures as a reader meets them: real JupyterLab, real keys, a real pointer."""
 
+import json
 import shutil
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+import bpgeom as bg
+from bpgeom.figures.live.controls import choices
 from tests.support.lab import jupyterlab
 
 LESSON = Path(__file__).parents[2] / "notebooks/13_two_bits.ipynb"
@@ -117,6 +121,101 @@ def test_the_newest_input_wins_and_copies_keep_apart(lab):
     assert first.bounding_box()["height"] == height
 
 
+STALLED = """
+from pathlib import Path
+from time import sleep
+
+class Stalled(bg.figures.{}):
+    def compute(self):
+        if not self.player:  # a preview
+            with open("previews", "a") as log:
+                log.write(".")
+        while self.player and Path("stall").exists():
+            sleep(0.02)
+        return super().compute()
+
+Stalled()
+"""
+
+
+@contextmanager
+def stalled_after_pointing(lab, control, previews):
+    """Point at a control, and once its previews are drawn, let Python answer no input."""
+    log = lab.folder / "previews"
+    log.write_text("")
+    control.hover()
+    for _ in range(300):
+        lab.page.wait_for_timeout(100)
+        if len(log.read_text()) >= previews:
+            break
+    lab.page.wait_for_timeout(1000)
+    (lab.folder / "stall").touch()
+    try:
+        yield
+    finally:
+        (lab.folder / "stall").unlink()
+
+
+def picture(figure):
+    return figure.locator("#frame").inner_html()
+
+
+def test_a_slider_answers_without_the_kernel_and_never_jumps_back(lab):
+    figure = lab.show(STALLED.format("Denoising"))
+    handle = figure.locator(".noUi-handle").first
+    with stalled_after_pointing(lab, handle, 21):
+        for _ in range(5):
+            handle.press("ArrowRight")
+        expect(text(figure)).to_have_text(repr(bg.figures.Denoising(noise=0.2)))
+        foreseen = picture(figure)
+        text(figure).evaluate("""text => {
+            window.seen = new Set();
+            const note = () => seen.add(text.textContent);
+            new MutationObserver(note).observe(text, { childList: true });
+        }""")
+    lab.page.wait_for_function("seen.size")
+    figure.locator(".bp-back").click()
+    on_step(figure, 14)
+    figure.locator(".bp-next").click()
+    on_step(figure, 15)
+    assert picture(figure) == foreseen
+    assert lab.page.evaluate("seen.size") == 1
+
+
+def test_presets_menus_and_clicks_answer_without_the_kernel(lab):
+    figure, twin = lab.show(STALLED.format("Unrolling")), bg.figures.Unrolling()
+    preset = list(twin.presets)[-1]
+    with stalled_after_pointing(lab, button := figure.get_by_text(preset, exact=True), 3):
+        button.click()
+        twin.choose(preset)
+        expect(text(figure)).to_have_text(repr(twin))
+    menu, shapes = figure.locator(".widget-dropdown select"), choices(twin.widgets["shape"])
+    shape = next(shape for shape in shapes if shape != twin["shape"])
+    with stalled_after_pointing(lab, menu, len(shapes)):
+        menu.select_option(index=shapes.index(shape))
+        twin.update(shape=shape)
+        expect(text(figure)).to_have_text(repr(twin))
+    with stalled_after_pointing(lab, target := figure.locator("[data-target]").nth(1), 1):
+        twin.click(json.loads(target.get_attribute("data-target"))[2])
+        target.click()
+        expect(text(figure)).to_have_text(repr(twin))
+
+
+def test_a_preview_does_not_outlive_a_change_of_another_setting(lab):
+    figure = lab.show("figure = bg.figures.Denoising()\nfigure", "figure.update(coupling=0.0)")
+    handle = figure.locator(".noUi-handle").first
+    handle.hover()
+    lab.page.wait_for_timeout(2000)
+    lab.run(1)
+    expect(text(figure)).to_have_text(repr(bg.figures.Denoising(coupling=0.0)))
+    at_once = handle.evaluate("""handle => {
+        handle.closest(".noUi-target").noUiSlider.set(0.16);
+        return document.querySelector(".bp-text").textContent;
+    }""")
+    assert at_once != repr(bg.figures.Denoising(noise=0.16))
+    expect(text(figure)).to_have_text(repr(bg.figures.Denoising(noise=0.16, coupling=0.0)))
+
+
 def test_an_error_shows_in_the_figure(lab):
     figure = lab.show("figure = bg.figures.TwoBits()\nfigure", "figure.compute = lambda: 1 / 0")
     lab.run(1)
@@ -125,7 +224,7 @@ def test_an_error_shows_in_the_figure(lab):
 
 
 def test_a_slow_answer_shows_that_it_is_working(lab):
-    slow = "import time; figure.compute = lambda run=figure.run: time.sleep(3) or run"
+    slow = "import time; figure.compute = lambda run=figure.run: time.sleep(2) or run"
     figure = lab.show("figure = bg.figures.TwoBits()\nfigure", slow)
     lab.run(1)
     figure.locator(".noUi-handle").first.press("ArrowLeft")

@@ -77,6 +77,35 @@ def test_an_error_in_a_callback_shows_and_then_clears():
     assert "error" not in player.shown and player.shown["text"] == "2.0"
 
 
+def test_an_input_that_would_fail_has_no_preview():
+    figure = Dot()
+    (_, broken), (_, sound) = figure.live().camera.previews(figure, [(0, 0), (0, 10)], seconds=600)
+    assert (broken, sound["text"], repr(figure)) == (None, "1.0", "2.0")
+
+
+def test_previews_lapse_when_a_slider_moves_another():
+    figure = bg.figures.KalmanTrack(noise=0.0)
+    player = figure.live()
+    figure.widgets["acceleration"].value = 0.1
+    assert player.shown["hold"]
+    figure.widgets["acceleration"].value = 0.0
+    assert figure["noise"] > 0 and not player.shown["hold"]
+
+
+def test_long_series_that_print_alike_get_their_own_pages():
+    series = np.c_[np.arange(600), np.zeros(600)]
+    figure = bg.figures.LocalLevel(series=series.copy())
+    before = figure.live().backdrop
+    series[300, 1] = 500
+    figure.update(series=series)
+    assert figure.live().backdrop != before
+
+
+def test_a_saved_file_warns_of_a_missing_glyph(tmp_path):
+    with pytest.warns(UserWarning, match="missing from font"):
+        Dot(label="\U00013000").save(tmp_path / "dot.gif")
+
+
 def test_a_sliders_notch_does_not_replace_a_finer_setting():
     figure = Dot(height=0.33)
     figure.live()

@@ -32,11 +32,33 @@ def choices(widget: Any) -> list[Any]:
     return [option[1] if isinstance(option, tuple) else option for option in options]
 
 
-def nearest_notch(widget: Any, value: Any) -> Any:
-    if not isinstance(widget, ipywidgets.FloatSlider):
-        return value
-    notch = widget.min + widget.step * round((value - widget.min) / widget.step)
-    return round(max(widget.min, min(widget.max, notch)), 10)
+def notches(widget: Any) -> dict[str, Any]:
+    """A control's positions, for the browser: its `trait` is `low` + `step` × the notch."""
+    if hasattr(widget, "min"):
+        count = int((widget.max - widget.min) / widget.step + 1e-9) + 1
+        scale = {"trait": "value", "low": widget.min, "step": widget.step, "count": count}
+    else:
+        trait = "index" if hasattr(widget, "options") else "value"
+        scale = {"trait": trait, "low": 0, "step": 1, "count": len(choices(widget))}
+    return scale | {"id": widget.model_id}
+
+
+def notch_of(widget: Any, value: Any) -> int:
+    if not hasattr(widget, "min"):
+        return choices(widget).index(value)
+    return round((max(widget.min, min(widget.max, value)) - widget.min) / widget.step)
+
+
+def value_at(widget: Any, notch: int) -> Any:
+    if not hasattr(widget, "min"):
+        return choices(widget)[notch]
+    return min(widget.max, round(widget.min + widget.step * notch, 10))
+
+
+def move_to(widget: Any, value: Any) -> None:
+    """Show a value on its control. One on the right notch stays, or it would fight the hand."""
+    if (notch := notch_of(widget, value)) != notch_of(widget, widget.value):
+        widget.value = value_at(widget, notch)
 
 
 def check_against(widget: Any, name: str, value: Any) -> None:

@@ -21,11 +21,16 @@ def picture(
 ) -> bytes:
     """One frame in a format of matplotlib's. The same frame always gives the same bytes."""
     data = io.BytesIO()
-    with figure.still(step, page) as still, warnings.catch_warnings():
-        if dpi < 100:  # a preview; the browser will have a font for the reader's script
-            warnings.filterwarnings("ignore", "Glyph .* missing")
+    with figure.still(step, page) as still:
         still.savefig(data, format=kind, dpi=dpi, metadata=UNDATED[kind], facecolor="auto")
     return data.getvalue()
+
+
+def stand_in(figure: "LiveFigure", page: Page | None = None) -> bytes:
+    """The PNG that shows wherever the live figure cannot."""
+    with warnings.catch_warnings():  # the live figure has the browser's fonts, for every script
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        return picture(figure, "png", None, 80, page)
 
 
 def save(figure: "LiveFigure", path: str | PathLike, step: int | None) -> None:

@@ -1,11 +1,12 @@
 """The base class of every figure: settings → run → frames."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from os import PathLike
-from typing import Any
+from typing import Any, Self
 
 import ipywidgets
 from matplotlib.figure import Figure
@@ -58,7 +59,7 @@ class LiveFigure(ABC):
         """A line of text with the rounded numbers that the figure shows."""
 
     def steps(self, run: Any) -> int:
-        """The number of frames."""
+        """The number of frames. The attribute `step` is the one on show."""
         return 1
 
     def drag(self, key: Any, point: Array) -> None:
@@ -77,7 +78,7 @@ class LiveFigure(ABC):
         declared = self.controls()
         self.widgets = {k: v for k, v in declared.items() if isinstance(v, ipywidgets.Widget)}
         self.settings = declared | {name: widget.value for name, widget in self.widgets.items()}
-        self.playing = playing
+        self.playing, self.step = playing, self.opening_step
         self.player: Player | None = None
         self._defaults = dict(self.settings)
         self.choose(preset)
@@ -109,7 +110,14 @@ class LiveFigure(ABC):
 
     def reset(self) -> None:
         """Go back to how the figure opened."""
+        self.step = self.opening_step
         self._change(*self._opening)
+
+    def twin(self) -> Self:
+        """A copy to try changes on, unseen."""
+        twin = copy.copy(self)
+        twin.player = None
+        return twin
 
     def _change(self, changes: Settings, preset: str | None) -> None:
         self.settings = self.settings | changes
@@ -141,7 +149,7 @@ class LiveFigure(ABC):
     def still(self, step: int | None = None, page: Page | None = None) -> Iterator[Figure]:
         """One frame as a matplotlib figure, with the course's style in force."""
         page = page or self.new_page()
-        marks = self.marks(page.pens, self.opening_step if step is None else step)
+        marks = self.marks(page.pens, self.step if step is None else step)
         frame = page.figure.add_artist(Frame(marks, page.sheet))
         try:
             with house_style():
@@ -151,8 +159,6 @@ class LiveFigure(ABC):
 
     def save(self, path: str | PathLike, step: int | None = None) -> None:
         """Write one step as .pdf, .svg or .png (by default the one on show), or all as .gif."""
-        if step is None and self.player:
-            step = self.player.step
         export.save(self, path, step)
 
     def live(self) -> Player:

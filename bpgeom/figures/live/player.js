@@ -1,6 +1,7 @@
 // Shows the frames that Python drew, and passes the reader's input back. See player.py.
 
-const QUIET_MS = 200; // how long the reader must pause before we fetch the other frames
+const QUIET_MS = 200; // how long the reader must pause before we ask for frames ahead
+const SLOW_MS = 150;
 const ICONS = {
   back: "M4 3h2v10H4zM13 3v10L6.5 8z",
   play: "M4 2.5v11L13.5 8z",
@@ -30,36 +31,25 @@ const PARTS = `
   </div>
   <div class="bp-text" aria-live="polite"></div>`;
 
-// The picture lives in a shadow root, so its ids and styles never meet the page's.
-const PICTURE = `
-  <style>
-    #stage { display: block; width: 100%; height: 100%; user-select: none; -webkit-user-select: none;
-             stroke-linejoin: round; font-family: "DejaVu Sans", Verdana, sans-serif }
-    text { white-space: pre }
-    #stage > g { pointer-events: none }
-    [data-target] { fill: none; pointer-events: all }
-  </style>
-  <svg id="stage"><g id="backdrop"></g><g id="frame"></g></svg>`;
+const same = (input, other) => JSON.stringify(input) === JSON.stringify(other);
+const marksOf = (reel, step) => reel.frames[step].map((n) => reel.marks[n]);
 
 function render({ model, el }) {
   const about = model.get("about");
-  const [width, height] = about.size;
   const player = Object.assign(document.createElement("div"), { innerHTML: PARTS });
   player.className = "bp-player";
   player.dataset.lmSuppressShortcuts = "true";
   el.append(player);
   const part = (name) => player.querySelector(`.bp-${name}`);
   const figure = () => el.closest(".bp-figure") ?? player;
-
-  const shadow = part("picture").attachShadow({ mode: "open" });
-  shadow.innerHTML = PICTURE;
-  const [stage, backdrop, layer] = shadow.querySelectorAll("svg, g");
-  stage.setAttribute("viewBox", `0 0 ${width} ${height}`);
-  part("picture").style.aspectRatio = `${width} / ${height}`;
+  const picture = createPicture(part("picture"), about.size);
   part("picture").ariaLabel = about.alt;
 
-  let shown, frames, step, asked, timer, animation;
-  let nodes = new Map(); // the marks on screen, so that a new frame keeps those that stay
+  const previews = new Previews();
+  const listeners = new AbortController();
+  let shown, frames; // Python's last answer, and the steps of it that have come
+  let view; // what is on screen: that answer, or a preview of a later one
+  let step, lastInput, asked, quiet, dimming, animation;
 
   function send(message) {
     try {
@@ -69,83 +59,116 @@ function render({ model, el }) {
     }
   }
 
+  function show(next) {
+    view = next;
+    if (!animation || step >= view.count) step = view.step;
+    part("scrub").max = view.count - 1;
+    part("text").textContent = view.error ?? view.text;
+    player.classList.toggle("bp-error", "error" in view);
+    player.classList.toggle("bp-single", view.count === 1);
+    player.classList.remove("bp-working");
+    clearTimeout(dimming);
+    for (const b of part("presets").children) b.ariaPressed = b.textContent === view.preset;
+    paint();
+  }
+
   function paint() {
     part("scrub").value = step;
-    part("count").textContent = `${step} / ${shown.count - 1}`;
-    if (!frames[step]) return fetchFrames();
-    const old = nodes;
-    const fresh = frames[step].filter((mark) => !old.has(mark));
-    const parser = document.createElementNS(stage.namespaceURI, "g");
-    parser.innerHTML = fresh.map((mark) => `<g>${mark}</g>`).join("");
-    const parsed = [...parser.children].values();
-    nodes = new Map();
-    const wanted = frames[step].map((mark) => {
-      const node = old.get(mark) ?? parsed.next().value;
-      if (nodes.has(mark)) return node.cloneNode(true);
-      nodes.set(mark, node);
-      return node;
-    });
-    const kept = new Set(wanted);
-    for (const node of [...layer.children]) if (!kept.has(node)) node.remove();
-    let next = layer.firstChild;
-    for (const node of wanted) {
-      if (node === next) next = next.nextSibling;
-      else layer.insertBefore(node, next);
-    }
+    part("count").textContent = `${step} / ${view.count - 1}`;
+    const marks = view === shown ? frames[step] : marksOf(view, step);
+    if (!marks) return askAhead();
+    picture.paint(view.backdrop ?? model.get("backdrop"), marks);
     player.dataset.step = step;
+  }
+
+  function dim() {
+    if (view === shown) player.classList.add("bp-working");
+  }
+
+  // One request at a time: previews first, unless a step is awaited.
+  function askAhead() {
+    if (asked || shown.error) return;
+    const inputs = animation || !frames[step] ? [] : previews.missing();
+    const steps = frames.map((_, n) => (step + n) % shown.count).filter((n) => !frames[n]);
+    if (!inputs.length && !steps.length) return;
+    asked = inputs.length ? { previews: inputs, step: model.get("step") } : { frames: steps };
+    send({ ...asked, version: shown.version, id: Math.random() });
+  }
+
+  function askWhenQuiet() {
+    clearTimeout(quiet);
+    quiet = setTimeout(() => ((quiet = null), askAhead()), QUIET_MS);
   }
 
   function receive(reel) {
     if (reel.version !== shown.version) return;
-    for (const [n, marks] of Object.entries(reel.frames)) frames[n] = marks.map((i) => reel.marks[i]);
+    for (const n in reel.frames) frames[n] = marksOf(reel, n);
     player.dataset.loaded = frames.every(Boolean);
-  }
-
-  function fetchFrames() {
-    const missing = frames.map((_, n) => (step + n) % shown.count).filter((n) => !frames[n]);
-    if (asked || shown.error || !missing.length) return;
-    asked = true;
-    send({ frames: missing, version: shown.version, id: Math.random() });
   }
 
   function onShown() {
     shown = model.get("shown");
     frames = Array(shown.count).fill(null);
-    asked = false;
-    if (!animation || step >= shown.count) step = shown.step;
+    asked = null;
     receive(shown);
     receive(model.get("ahead"));
-    part("scrub").max = shown.count - 1;
-    part("text").textContent = shown.error ?? shown.text;
-    player.classList.toggle("bp-error", "error" in shown);
-    player.classList.toggle("bp-single", shown.count === 1);
-    player.classList.remove("bp-working");
-    for (const b of part("presets").children) b.ariaPressed = b.textContent === shown.preset;
-    paint();
-    clearTimeout(timer);
-    timer = setTimeout(fetchFrames, QUIET_MS);
+    if (!shown.hold || !previews.aimedAt(shown.input[0])) previews.clear();
+    // An answer that previews have overtaken would make the picture jump back.
+    const overtaken = previews.get(lastInput) || previews.get(shown.input);
+    if (animation || !overtaken || same(shown.input, lastInput)) show(shown);
+    askWhenQuiet();
   }
 
   function onAhead() {
     if (model.get("ahead").version !== shown.version) return;
-    asked = false;
+    const awaited = view === shown && !frames[step];
+    asked = null;
     receive(model.get("ahead"));
-    paint();
-    fetchFrames();
+    if (awaited) paint();
+    askAhead();
+  }
+
+  function onMessage(message) {
+    if (message.outdated === shown.version) dim();
+    if (!message.previews || message.version !== shown.version) return;
+    asked = null;
+    if (message.step === model.get("step")) for (const each of message.previews) previews.add(...each);
+    askAhead();
+  }
+
+  // An input is on its way to Python. Show its answer now, if we have it.
+  function foresee(input) {
+    lastInput = input;
+    if (!previews.aimedAt(input[0])) previews.clear();
+    const known = previews.get(input) ?? (view !== shown && same(input, shown.input) && shown);
+    if (known && !animation) show(known);
+    else if (asked?.previews) {
+      // Python is busy with previews, and cannot say that the answer is slow.
+      clearTimeout(dimming);
+      dimming = setTimeout(dim, SLOW_MS);
+    }
+  }
+
+  function give(source, value) {
+    foresee([source, value]);
+    send({ input: [source, value] });
   }
 
   function goTo(n) {
     cancelAnimationFrame(animation);
     animation = null;
     part("play").innerHTML = icon("play");
+    if (view !== shown) show(shown);
     step = Math.max(0, Math.min(shown.count - 1, n));
     paint();
+    previews.clear();
     model.set("step", step > 0 && step === shown.count - 1 ? -1 : step);
     model.save_changes();
   }
 
   function play(loop) {
     if (animation) return goTo(step);
+    if (view !== shown) show(shown);
     if (step === shown.count - 1) step = 0;
     part("play").innerHTML = icon("pause");
     paint();
@@ -156,7 +179,7 @@ function render({ model, el }) {
       if (atEnd && !loop) return goTo(step);
       const pause = (1000 * about.seconds * (atEnd ? 4 : 1)) / part("speed").value;
       const next = (step + 1) % shown.count;
-      if (!frames[next]) fetchFrames();
+      if (!frames[next]) askAhead();
       else if (now - last >= pause) {
         [step, last] = [next, now];
         paint();
@@ -164,7 +187,7 @@ function render({ model, el }) {
     });
   }
 
-  const choose = (preset) => send({ preset });
+  const choose = (preset) => give("preset", preset);
   const fullScreen = () =>
     document.fullscreenElement ? document.exitFullscreen() : figure().requestFullscreen();
 
@@ -197,55 +220,73 @@ function render({ model, el }) {
     action();
   };
 
-  function pagePoint(event) {
-    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(
-      stage.getScreenCTM().inverse(),
-    );
-    return [x, height - y];
-  }
+  const { stage, pagePoint } = picture;
+  const gestureOf = (target) => target && JSON.parse(target)[0];
 
   stage.onpointerdown = (down) => {
     const target = down.target.dataset.target;
     if (!target || down.button) return;
     if (animation) goTo(step);
-    const gesture = JSON.parse(target)[0];
-    if (gesture === "click") return send({ target });
+    if (gestureOf(target) === "click") return give("click", target);
     const move = (event) => {
       model.set("pointer", { target, id: down.timeStamp, from: pagePoint(down), at: pagePoint(event) });
       model.save_changes();
     };
     stage.setPointerCapture(down.pointerId);
-    stage.onpointermove = move;
-    stage.onlostpointercapture = () => (stage.onpointermove = null);
-    if (gesture === "pick") move(down);
+    // Where there are raw updates, they come up to a screen's frame sooner.
+    stage.onpointermove = stage.onpointerrawupdate = move;
+    stage.onlostpointercapture = () => (stage.onpointermove = stage.onpointerrawupdate = null);
+    if (gestureOf(target) === "pick") move(down);
   };
   // A finger on a target moves the target; anywhere else it scrolls the page.
   stage.addEventListener("touchstart", (event) => {
     if (event.target.dataset.target) event.preventDefault();
   }, { passive: false });
 
-  // Touching a control stops the film, so that Python answers with the step on screen.
-  const listeners = new AbortController();
-  for (const type of ["pointerdown", "keydown"]) {
-    document.addEventListener(type, (event) => {
-      if (animation && figure().querySelector(".bp-controls")?.contains(event.target)) goTo(step);
-    }, { capture: true, signal: listeners.signal });
-  }
+  const notchNow = []; // for each control, a function that reads its position
+  model.get("notches").forEach(async ({ id, trait, low, step }, number) => {
+    const control = await model.widget_manager.get_model(id);
+    notchNow[number] = () => Math.round((control.get(trait) - low) / step);
+    const onChange = () => previews.aimedAt(number) && foresee([number, notchNow[number]()]);
+    control.on(`change:${trait}`, onChange);
+    listeners.signal.addEventListener("abort", () => control.off(`change:${trait}`, onChange));
+  });
 
-  const onBackdrop = () => (backdrop.innerHTML = model.get("backdrop"));
-  model.on("change:backdrop", onBackdrop);
+  function onAttention(event) {
+    if (event.type === "pointerover" && event.buttons) return; // a drag keeps its aim
+    const element = event.composedPath()[0];
+    const controls = [...(figure().querySelector(".bp-controls")?.children ?? [])];
+    const number = controls.findIndex((control) => control.contains(element));
+    const target = stage.contains(element) && element.dataset.target;
+    if (notchNow[number]) {
+      // Touching a control stops the film, so that Python answers with the step on screen.
+      if (animation && event.type.endsWith("down")) goTo(step);
+      previews.aim(number, () => notchesAround(notchNow[number](), model.get("notches")[number].count));
+    } else if (part("presets").contains(element)) {
+      const names = [...about.presets, null];
+      const pointed = names.filter((_, n) => part("presets").children[n] === element);
+      previews.aim("preset", () => [...new Set([...pointed, ...names])]);
+    } else if (gestureOf(target) === "click") {
+      previews.aim("click", () => [target]);
+    } else {
+      return previews.aim(null);
+    }
+    if (!quiet && !event.type.endsWith("down")) askAhead();
+  }
+  for (const type of ["pointerover", "focusin", "pointerdown", "keydown"]) {
+    document.addEventListener(type, onAttention, { capture: true, signal: listeners.signal });
+  }
+  stage.onpointerover = onAttention; // moves within a shadow root do not reach the document
+
   model.on("change:shown", onShown);
   model.on("change:ahead", onAhead);
-  model.on("msg:custom", ({ outdated }) => {
-    if (outdated === shown.version) player.classList.add("bp-working");
-  });
-  onBackdrop();
+  model.on("msg:custom", onMessage);
   onShown();
   if (about.playing && !matchMedia("(prefers-reduced-motion)").matches) play(true);
 
   return () => {
     listeners.abort();
-    clearTimeout(timer);
+    clearTimeout(quiet);
     cancelAnimationFrame(animation);
   };
 }

@@ -60,6 +60,7 @@ class Stencil:
 
     def __init__(self, page: Page) -> None:
         self.page, self.output = page, io.StringIO()
+        self.backdrop = backdrop(page)
         self.renderer = LiveRenderer(*page.size, self.output)
         self.svg = lru_cache(maxsize=1500)(self._svg)
 

@@ -17,7 +17,7 @@
 
   async function start(figure) {
     const { about, step, states } = JSON.parse(figure.dataset.recording);
-    const values = { about, step, ahead: {} };
+    const values = { about, step, notches: [], ahead: {} };
     const listeners = {};
     const settings = element("div", { className: "bp-settings", onclick: needsPython });
     const note = element("p", { className: "bp-note", role: "status" });
@@ -40,10 +40,9 @@
       if (number === 0) values.step = step;
       if (values.step >= count) values.step = -1;
       values.backdrop = state.backdrop;
-      values.shown = { ...state.shown, step: (values.step + count) % count };
+      values.shown = { ...state.shown, version: 0, step: (values.step + count) % count };
       settings.replaceChildren(...state.settings.map((textContent) => element("span", { textContent })));
       note.textContent = NOTE;
-      listeners["change:backdrop"]?.();
       listeners["change:shown"]?.();
     }
 
@@ -53,8 +52,11 @@
       save_changes() {},
       on: (event, listener) => (listeners[event] = listener),
       send(message) {
-        if (!("preset" in message)) return needsPython();
-        show(about.presets.indexOf(message.preset) + 1).catch(() => say(LOST));
+        const [source, preset] = message.input ?? [];
+        const none = message.previews?.map((input) => [input, null]);
+        if (none) listeners["msg:custom"]({ ...message, previews: none });
+        if (source === "click") needsPython();
+        if (source === "preset") show(about.presets.indexOf(preset) + 1).catch(() => say(LOST));
       },
     };
 

@@ -1,0 +1,63 @@
+"""What the browser's messages do to a figure.
+
+Every input but a drag is a pair, its source and a value: "preset" and a name (None resets), "click"
+and a target's address, or a control's number and a notch. They are few enough to draw ahead.
+"""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from bpgeom.figures.live.controls import value_at
+
+if TYPE_CHECKING:
+    from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
+
+Input = tuple[str | int, Any]
+DEGREES_PER_POINT = 0.5
+
+
+def apply(figure: "LiveFigure", input: Input) -> None:
+    source, value = input
+    if isinstance(source, int):
+        name = list(figure.widgets)[source]
+        figure.update(**{name: value_at(figure.widgets[name], value)})
+    elif source == "click":
+        figure.click(as_key(json.loads(value)[2]))
+    elif value is None:
+        figure.reset()
+    else:
+        figure.choose(value)
+
+
+def previews_hold(before: "LiveFigure", after: "LiveFigure", input: Input) -> bool:
+    """Whether, after one input, every input from the same source gives what it would have before.
+
+    That is so when the input changed nothing but what the next one will replace.
+    """
+    source = input[0]
+    changed = {name for name in before.settings if before[name] is not after[name]}
+    if source == "click" or before.step != after.step:
+        return False
+    if isinstance(source, int):
+        return changed <= {list(before.widgets)[source]}
+    return changed.isdisjoint(before.kept_by_presets)
+
+
+def drag(figure: "LiveFigure", pens: "Pens", pointer: dict[str, Any], start: "Settings") -> None:
+    """Follow the pointer. `start` holds the settings from when it was pressed."""
+    gesture, panel, key = json.loads(pointer["target"])
+    if gesture == "rotate":
+        turn = DEGREES_PER_POINT * np.subtract(pointer["at"], pointer["from"])
+        azimuth, elevation = (start[key] + turn * (1, -1)).tolist()
+        figure.update(**{key: (azimuth, max(-90, min(90, elevation)))})
+    else:
+        corner = np.array(pens[panel].area[:2])
+        inside = np.clip(pointer["at"], corner, corner + pens[panel].area[2:])
+        figure.drag(as_key(key), pens[panel].to_data(inside))
+
+
+def as_key(value: Any) -> Any:
+    """JSON turned tuples into lists; turn them back."""
+    return tuple(map(as_key, value)) if isinstance(value, list) else value
