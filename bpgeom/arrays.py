@@ -29,7 +29,7 @@ def as_count(value: object, name: str, least: int = 0, most: float = np.inf) -> 
     """A whole number in a range, or an error that names the argument and the range."""
     if (
         isinstance(value, bool)
-        or not isinstance(value, Integral)
+        or not isinstance(value, (int, Integral))  # int first: it is far quicker to test
         or not least <= int(value) <= most
     ):
         allowed = f"from {least} to {most:,}" if most < np.inf else f"of at least {least}"
@@ -60,6 +60,13 @@ def require_tolerance(tolerance: float) -> None:
     # float comes first because a test against Real is slow, and one projection run is short.
     if not (isinstance(tolerance, (float, Real)) and 0 <= tolerance < np.inf):
         raise ValueError(f"tolerance must be a number, 0 or more; got {tolerance!r}.")
+
+
+def require_probability(value: object, name: str) -> None:
+    if not (isinstance(value, Real) and 0 <= float(value) <= 1):
+        raise ValueError(
+            f"{name} must be one probability, a number from 0 to 1; got {value!r:.40}."
+        )
 
 
 def require_damping(damping: float) -> None:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import entr, expit, logit, ndtr, roots_hermitenorm
 
-from bpgeom.arrays import Array, as_floats, as_rng
-from bpgeom.codes.validation import Bits, as_bits, require_probability
+from bpgeom.arrays import Array, as_floats, as_rng, require_probability
+from bpgeom.codes.validation import Bits, as_bits
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
-from bpgeom.arrays import Array, as_count, as_floats
+from bpgeom.arrays import Array, as_count, as_floats, require_probability
 from bpgeom.codes.linear_code import LinearCode, require_code
 from bpgeom.codes.rules import boxplus
-from bpgeom.codes.validation import as_bits, require_probability
+from bpgeom.codes.validation import as_bits
 
 Degrees = int | Mapping[int, float]  # one degree, or the fraction of edges at nodes of each degree
 

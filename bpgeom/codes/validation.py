@@ -1,7 +1,6 @@
 """How a user's bits, probabilities and log-likelihood ratios are checked on the way in."""
 
 import warnings
-from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -49,11 +48,6 @@ def as_single_llr(values: ArrayLike, length: int) -> Array:
     if llr.ndim != 1:
         raise ValueError(f"Give the LLRs of one frame, shaped ({length},), not {llr.shape}.")
     return llr
-
-
-def require_probability(value: object, name: str) -> None:
-    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
-        raise ValueError(f"{name} must be a number from 0 to 1; got {value!r:.40}.")
 
 
 def _require_words(array: NDArray, name: str, length: int) -> None:

@@ -105,8 +105,7 @@ class MessageMicroscope(LiveFigure):
 
     def click(self, key: int) -> None:
         """Go to the step of the message or belief that was clicked. No setting changes."""
-        if self.player:
-            self.player.step = key
+        self.step = key
         self.update()
 
     def describe(self, run: Run) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence, Sized
 from itertools import combinations, pairwise, product
-from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -82,11 +81,6 @@ def ising_grid(
     if fields.ndim > 1 and fields.shape != (rows, columns):
         raise ValueError(f"The field has shape {fields.shape}; the grid needs {(rows, columns)}.")
     return ising(spins, [*across, *down], coupling, fields)
-
-
-def require_probability(value: object, name: str) -> None:
-    if not (isinstance(value, Real) and 0 <= float(value) <= 1):
-        raise ValueError(f"{name} must be one probability, from 0 to 1; got {value!r:.40}.")
 
 
 def _tables(strength: ArrayLike, pattern: Array, count: int, what: str) -> Array:

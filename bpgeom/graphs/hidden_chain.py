@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bpgeom.graphs.examples import require_probability
+from bpgeom.arrays import require_probability
 from bpgeom.graphs.factor_graph import Factor, FactorGraph, is_name
 
 

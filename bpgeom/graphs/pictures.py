@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bpgeom.arrays import Array, as_floats, as_rng
-from bpgeom.graphs.examples import ising_grid, require_probability
+from bpgeom.arrays import Array, as_floats, as_rng, require_probability
+from bpgeom.graphs.examples import ising_grid
 from bpgeom.graphs.factor_graph import FactorGraph
 
 

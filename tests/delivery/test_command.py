@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import nbformat
@@ -42,34 +41,19 @@ def test_an_interrupted_copy_is_finished_by_the_next(tmp_path, monkeypatch):
     assert (tmp_path / "cut" / FIRST).read_bytes() == (course_folder() / FIRST).read_bytes()
 
 
-def python_as_a_student(*arguments):
-    nobody = {"user": 65534, "group": 65534, "extra_groups": []}  # permissions do not stop root
-    who = nobody if os.geteuid() == 0 else {}
-    return subprocess.run([sys.executable, *arguments], capture_output=True, text=True, **who)
-
-
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
-def test_a_read_only_folder_gets_a_plain_message():
-    try:
-        python_as_a_student("-c", "import bpgeom.command").check_returncode()
-    except (OSError, subprocess.CalledProcessError) as error:
-        if os.geteuid() != 0:
-            raise
-        pytest.skip(f"an unprivileged user cannot run this Python: {error}")
-    with tempfile.TemporaryDirectory() as name:  # only its owner can reach tmp_path
-        folder = Path(name)
-        (folder / FIRST).write_text("my work")
-        (folder / FIRST).chmod(0o644)
-        folder.chmod(0o555)
-        run = python_as_a_student(
-            "-c", "from bpgeom.command import main; main()", name, "--copy-only"
-        )
-        assert run.returncode == 1
-        assert (
-            run.stderr
-            == f"bpgeom: cannot write to {name}: Permission denied. Name another folder.\n"
-        )
-        assert contents(folder) == {Path(FIRST): b"my work"}
+def test_a_read_only_folder_gets_a_plain_message(tmp_path):
+    (tmp_path / FIRST).write_text("my work")
+    tmp_path.chmod(0o555)
+    command = [sys.executable, "-c", "from bpgeom.command import main; main()"]
+    if os.geteuid() == 0:  # permissions stop root only once it gives up the right to ignore them
+        command = ["setpriv", "--bounding-set=-dac_override", *command]
+    run = subprocess.run([*command, tmp_path, "--copy-only"], capture_output=True, text=True)
+    assert run.returncode == 1
+    assert run.stderr == (
+        f"bpgeom: cannot write to {tmp_path}: Permission denied. Name another folder.\n"
+    )
+    assert contents(tmp_path) == {Path(FIRST): b"my work"}
 
 
 def test_a_file_in_the_folders_place_is_left_alone(tmp_path):

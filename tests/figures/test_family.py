@@ -1,6 +1,5 @@
 """What all the figures have in common: their lettering, and that a copy can work on its own."""
 
-import copy
 import json
 import pickle
 import re
@@ -46,7 +45,7 @@ def test_labels_are_set_alike_and_stay_apart_on_the_page(figure):
         assert not [(s, t) for (s, a), (t, b) in combinations(boxes, 2) if a.fully_overlaps(b)]
 
 
-def test_a_shallow_copy_never_disturbs_its_original(figure):
+def test_a_twin_never_disturbs_its_original(figure):
     pens = figure.new_page().pens
 
     def state():
@@ -54,7 +53,7 @@ def test_a_shallow_copy_never_disturbs_its_original(figure):
         return pickle.dumps(figure.settings), values, repr(figure), figure.marks(pens, -1)
 
     def use(action, *arguments, **changes):
-        twin = copy.copy(figure)
+        twin = figure.twin()
         getattr(twin, action)(*arguments, **changes)
         assert repr(twin) and twin.marks(pens, -1)
         assert twin.player is None

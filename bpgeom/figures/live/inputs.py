@@ -24,7 +24,7 @@ def apply(figure: "LiveFigure", input: Input) -> None:
         name = list(figure.widgets)[source]
         figure.update(**{name: value_at(figure.widgets[name], value)})
     elif source == "click":
-        figure.click(as_key(json.loads(value)[2]))
+        figure.click(as_tuples(json.loads(value)[2]))
     elif value is None:
         figure.reset()
     else:
@@ -55,9 +55,9 @@ def drag(figure: "LiveFigure", pens: "Pens", pointer: dict[str, Any], start: "Se
     else:
         corner = np.array(pens[panel].area[:2])
         inside = np.clip(pointer["at"], corner, corner + pens[panel].area[2:])
-        figure.drag(as_key(key), pens[panel].to_data(inside))
+        figure.drag(as_tuples(key), pens[panel].to_data(inside))
 
 
-def as_key(value: Any) -> Any:
-    """JSON turned tuples into lists; turn them back."""
-    return tuple(map(as_key, value)) if isinstance(value, list) else value
+def as_tuples(value: Any) -> Any:
+    """Lists, such as JSON gives, as tuples all the way down."""
+    return tuple(map(as_tuples, value)) if isinstance(value, list) else value

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from bpgeom.arrays import as_floats
 from bpgeom.figures.live.figure import Settings
+from bpgeom.figures.live.inputs import as_tuples
 from bpgeom.figures.live.page import Limits
 
 
@@ -28,10 +29,6 @@ def point_within(changes: Settings, name: str, xlim: Limits, ylim: Limits) -> Se
     low, high = np.transpose([xlim, ylim])
     meaning = f"a point with x from {low[0]:g} to {high[0]:g} and y from {low[1]:g} to {high[1]:g}"
     return within(changes, name, low, high, meaning, (2,))
-
-
-def as_tuples(value: Any) -> Any:
-    return tuple(map(as_tuples, value)) if isinstance(value, list) else value
 
 
 def replaced(values: tuple, index: int, value: Any) -> tuple:
