@@ -68,11 +68,17 @@ def controls(lab, figure):
         def choose(n, select=select, first=first, count=count):
             select.select_option(index=(first + n + 1) % count)
 
-        yield menu.locator("label").inner_text(), latency(lab, choose, REPEATS, ["input"])
+        yield (
+            menu.locator("label").inner_text(),
+            latency(lab, choose, REPEATS, ["input"], rest=POINTING_MS),
+        )
 
     presets = figure.locator(".bp-presets button").all()[-2::-1]
     point_at(lab, presets[0])
     yield "presets", latency(lab, lambda n: presets[n % len(presets)].click(), REPEATS, ["click"])
+
+    figure.locator(".bp-picture").focus()
+    yield "keys", latency(lab, lambda n: keyboard.press(f"{1 + n % len(presets)}"), REPEATS)
 
     for gesture, target in targets(figure, "click"):
 
@@ -96,10 +102,16 @@ def drags(lab, figure):
         yield gesture, seconds
 
 
-def preset_keys(lab, figure):
-    count = figure.locator(".bp-presets button").count() - 1
-    figure.locator(".bp-picture").focus()
-    yield "keys", latency(lab, lambda n: lab.page.keyboard.press(f"{count - n % count}"), REPEATS)
+def unforeseen(lab, figure):
+    """Presets pressed with no pointing first, as by the first tap on a touch screen."""
+    presets = figure.locator(".bp-presets button").all()[-2::-1]
+    lab.page.evaluate("document.activeElement.blur()")
+    lab.page.mouse.move(1, 1)
+
+    def press(n):
+        presets[n % len(presets)].dispatch_event("click")
+
+    yield "presets", latency(lab, press, REPEATS, ["click"], rest=30)
 
 
 def measure(lab, name):
@@ -118,7 +130,7 @@ def measure(lab, name):
     figure.scroll_into_view_if_needed()
     log.write_text("")
     slowest, longest = {}, (0, "")
-    for kind in controls, drags, preset_keys:
+    for kind in controls, drags, unforeseen:
         for control, seconds in kind(lab, figure):
             computing = [float(line) for line in log.read_text().split()] or [0]
             if kind is not controls:
@@ -137,7 +149,7 @@ def measure(lab, name):
     peer = slider_latency(lab, lab.page.locator(".noUi-handle").first, REPEATS)
     ours = [
         f"{ms(slowest[kind][0])}, {peer / slowest[kind][0]:.1f}×" if kind in slowest else ""
-        for kind in (controls, drags, preset_keys)
+        for kind in (controls, drags, unforeseen)
     ]
     ours[0] += f" ({slowest[controls][1]})"
     row = name, ms(peer), *ours, f"{ms(longest[0])} ({longest[1]})"
@@ -149,5 +161,5 @@ if __name__ == "__main__":
         lab.open(PEERS, "", "")
         lab.run(0)
         names = [name for name in sys.argv[1:] if name != "--quick"] or NAMES
-        header = ["Figure", "`interact`", "Slowest control", "Drag", "Preset by key"]
+        header = ["Figure", "`interact`", "Slowest control", "Drag", "No preview"]
         print_table([*header, "Longest computing"], (measure(lab, name) for name in names))

@@ -1,14 +1,13 @@
 """A figure's frames in the form that the browser shows."""
 
 from collections.abc import Iterable
-from numbers import Real
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from bpgeom.figures.live.controls import choices
-from bpgeom.figures.live.inputs import Input, apply
+from bpgeom.figures.live.inputs import Input, apply, token
 from bpgeom.figures.live.svg import Stencil
 
 if TYPE_CHECKING:
@@ -25,7 +24,7 @@ class Camera:
 
     def stencil(self, figure: "LiveFigure") -> Stencil:
         values = [figure[name] for name in figure.relayout]
-        key = tuple(value if isinstance(value, str | Real) else id(value) for value in values)
+        key = tuple(map(token, values))
         if key not in self._stencils:
             if len(self._stencils) == PAGES_KEPT:
                 del self._stencils[next(iter(self._stencils))]

@@ -37,7 +37,7 @@ def previews_hold(before: "LiveFigure", after: "LiveFigure", input: Input) -> bo
     That is so when the input changed nothing but what the next one will replace.
     """
     source = input[0]
-    changed = {name for name in before.settings if before[name] is not after[name]}
+    changed = {name for name in before.settings if token(before[name]) != token(after[name])}
     if source == "click" or before.step != after.step:
         return False
     if isinstance(source, int):
@@ -56,6 +56,11 @@ def drag(figure: "LiveFigure", pens: "Pens", pointer: dict[str, Any], start: "Se
         corner = np.array(pens[panel].area[:2])
         inside = np.clip(pointer["at"], corner, corner + pens[panel].area[2:])
         figure.drag(as_tuples(key), pens[panel].to_data(inside))
+
+
+def token(value: Any) -> Any:
+    """A stand-in that is quick to compare: a number or a word itself, or else its identity."""
+    return value if isinstance(value, str | float | int) else ("id", id(value))
 
 
 def as_tuples(value: Any) -> Any:

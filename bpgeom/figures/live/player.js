@@ -49,7 +49,7 @@ function render({ model, el }) {
   const listeners = new AbortController();
   let shown, frames; // Python's last answer, and the steps of it that have come
   let view; // what is on screen: that answer, or a preview of a later one
-  let step, lastInput, asked, quiet, dimming, animation;
+  let step, lastInput, asked, quiet, dimming, dragging, animation;
 
   function send(message) {
     try {
@@ -87,7 +87,7 @@ function render({ model, el }) {
 
   // One request at a time: previews first, unless a step is awaited.
   function askAhead() {
-    if (asked || shown.error) return;
+    if (asked || dragging || shown.error) return;
     const inputs = animation || !frames[step] ? [] : previews.missing();
     const steps = frames.map((_, n) => (step + n) % shown.count).filter((n) => !frames[n]);
     if (!inputs.length && !steps.length) return;
@@ -117,6 +117,7 @@ function render({ model, el }) {
     const overtaken = previews.get(lastInput) || previews.get(shown.input);
     if (animation || !overtaken || same(shown.input, lastInput)) show(shown);
     askWhenQuiet();
+    if (same(shown.input, lastInput) && previews.missing().length) askAhead(); // Python has caught up
   }
 
   function onAhead() {
@@ -164,6 +165,7 @@ function render({ model, el }) {
     previews.clear();
     model.set("step", step > 0 && step === shown.count - 1 ? -1 : step);
     model.save_changes();
+    askWhenQuiet();
   }
 
   function play(loop) {
@@ -228,15 +230,18 @@ function render({ model, el }) {
     if (!target || down.button) return;
     if (animation) goTo(step);
     if (gestureOf(target) === "click") return give("click", target);
-    const move = (event) => {
+    dragging = (event) => {
       model.set("pointer", { target, id: down.timeStamp, from: pagePoint(down), at: pagePoint(event) });
       model.save_changes();
     };
     stage.setPointerCapture(down.pointerId);
-    // Where there are raw updates, they come up to a screen's frame sooner.
-    stage.onpointermove = stage.onpointerrawupdate = move;
-    stage.onlostpointercapture = () => (stage.onpointermove = stage.onpointerrawupdate = null);
-    if (gestureOf(target) === "pick") move(down);
+    if (gestureOf(target) === "pick") dragging(down);
+  };
+  // Where there are raw updates, they come up to a screen's frame sooner.
+  stage.onpointermove = stage.onpointerrawupdate = (event) => dragging?.(event);
+  stage.onlostpointercapture = () => {
+    dragging = null;
+    askWhenQuiet();
   };
   // A finger on a target moves the target; anywhere else it scrolls the page.
   stage.addEventListener("touchstart", (event) => {
@@ -262,7 +267,8 @@ function render({ model, el }) {
       // Touching a control stops the film, so that Python answers with the step on screen.
       if (animation && event.type.endsWith("down")) goTo(step);
       previews.aim(number, () => notchesAround(notchNow[number](), model.get("notches")[number].count));
-    } else if (part("presets").contains(element)) {
+    } else if (part("presets").contains(element) || (!target && player.matches(":focus-within"))) {
+      // With the focus, a preset is one key away.
       const names = [...about.presets, null];
       const pointed = names.filter((_, n) => part("presets").children[n] === element);
       previews.aim("preset", () => [...new Set([...pointed, ...names])]);

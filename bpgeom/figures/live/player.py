@@ -93,7 +93,7 @@ class Player(anywidget.AnyWidget):
 
     @contextmanager
     def _working(self) -> Iterator[None]:
-        """Heed no change that is our own doing, and dim the picture if its successor is slow."""
+        """Dim the picture if its successor is slow. Then move the controls, and ignore that."""
         timer = threading.Timer(SLOW_SECONDS, self.send, [{"outdated": self._version}])
         self._answering = True
         timer.start()
@@ -101,11 +101,11 @@ class Player(anywidget.AnyWidget):
             yield
         finally:
             timer.cancel()
+            for name, widget in self.figure.widgets.items():  # last, so the picture need not wait
+                controls.move_to(widget, self.figure[name])
             self._answering = False
 
     def _show(self, cause: dict[str, Any]) -> None:
-        for name, widget in self.figure.widgets.items():
-            controls.move_to(widget, self.figure[name])
         view = self.camera.view(self.figure)
         self._version += 1
         with self.hold_sync():
