@@ -1,7 +1,7 @@
 """Every control of every figure in JupyterLab: `python -m benchmarks.every_figure [FIGURE ...]`.
 
-Each is set beside the same picture redrawn through `interact`. An input that has no preview makes
-a round trip; its computing is timed in the kernel, taken out, and reported apart.
+Each is set beside the same picture redrawn through `interact`. A drag, or any input that has no
+preview, makes a round trip. Its computing is timed in the kernel, taken out, and shown apart.
 """
 
 import sys
@@ -26,6 +26,17 @@ class Timed(bg.figures.{name}):
         return run
 
 Timed()
+"""
+BARE_HANDLE = """
+from bpgeom.figures.live.figure import LiveFigure
+
+class Bare(LiveFigure):
+    alt = "One handle."
+    controls = lambda self: {"at": (380, 200)}
+    layout = compute = describe = lambda self, *_: ""
+    draw = lambda self, pens, run, step: pens["page"].handle("at", self["at"])
+
+Bare()
 """
 
 
@@ -106,7 +117,7 @@ def unforeseen(lab, figure):
     """Presets pressed with no pointing first, as by the first tap on a touch screen."""
     presets = figure.locator(".bp-presets button").all()[-2::-1]
     lab.page.evaluate("document.activeElement.blur()")
-    lab.page.mouse.move(1, 1)
+    point_at(lab, figure.locator(".bp-text"))
 
     def press(n):
         presets[n % len(presets)].dispatch_event("click")
@@ -163,3 +174,5 @@ if __name__ == "__main__":
         names = [name for name in sys.argv[1:] if name != "--quick"] or NAMES
         header = ["Figure", "`interact`", "Slowest control", "Drag", "No preview"]
         print_table([*header, "Longest computing"], (measure(lab, name) for name in names))
+        [(_, floor)] = drags(lab, lab.show(BARE_HANDLE))
+        print_table(["Dragging a handle on an empty page"], [[ms(floor)]])

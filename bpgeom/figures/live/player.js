@@ -1,6 +1,6 @@
 // Shows the frames that Python drew, and passes the reader's input back. See player.py.
 
-const QUIET_MS = 200; // how long the reader must pause before we ask for frames ahead
+const QUIET_MS = 200; // how long the reader must pause before we ask for the other steps
 const SLOW_MS = 150;
 const ICONS = {
   back: "M4 3h2v10H4zM13 3v10L6.5 8z",
@@ -46,7 +46,6 @@ function render({ model, el }) {
   part("picture").ariaLabel = about.alt;
 
   const previews = new Previews();
-  const listeners = new AbortController();
   let shown, frames; // Python's last answer, and the steps of it that have come
   let view; // what is on screen: that answer, or a preview of a later one
   let step, lastInput, asked, quiet, dimming, dragging, animation;
@@ -82,15 +81,16 @@ function render({ model, el }) {
   }
 
   function dim() {
-    if (view === shown) player.classList.add("bp-working");
+    if (view !== previews.get(lastInput)) player.classList.add("bp-working");
   }
 
-  // One request at a time: previews first, unless a step is awaited.
+  // One request at a time. Unless a step is awaited, previews come first and steps after a pause.
   function askAhead() {
     if (asked || dragging || shown.error) return;
-    const inputs = animation || !frames[step] ? [] : previews.missing();
+    const awaited = animation || !frames[step];
+    const inputs = awaited ? [] : previews.missing();
     const steps = frames.map((_, n) => (step + n) % shown.count).filter((n) => !frames[n]);
-    if (!inputs.length && !steps.length) return;
+    if (!inputs.length && (!steps.length || (quiet && !awaited))) return;
     asked = inputs.length ? { previews: inputs, step: model.get("step") } : { frames: steps };
     send({ ...asked, version: shown.version, id: Math.random() });
   }
@@ -117,7 +117,7 @@ function render({ model, el }) {
     const overtaken = previews.get(lastInput) || previews.get(shown.input);
     if (animation || !overtaken || same(shown.input, lastInput)) show(shown);
     askWhenQuiet();
-    if (same(shown.input, lastInput) && previews.missing().length) askAhead(); // Python has caught up
+    if (same(shown.input, lastInput)) askAhead(); // Python has caught up
   }
 
   function onAhead() {
@@ -133,7 +133,7 @@ function render({ model, el }) {
     if (message.outdated === shown.version) dim();
     if (!message.previews || message.version !== shown.version) return;
     asked = null;
-    if (message.step === model.get("step")) for (const each of message.previews) previews.add(...each);
+    if (message.step === model.get("step")) message.previews.forEach((pair) => previews.add(...pair));
     askAhead();
   }
 
@@ -189,6 +189,7 @@ function render({ model, el }) {
     });
   }
 
+  const stop = () => animation && goTo(step);
   const choose = (preset) => give("preset", preset);
   const fullScreen = () =>
     document.fullscreenElement ? document.exitFullscreen() : figure().requestFullscreen();
@@ -222,67 +223,20 @@ function render({ model, el }) {
     action();
   };
 
-  const { stage, pagePoint } = picture;
-  const gestureOf = (target) => target && JSON.parse(target)[0];
-
-  stage.onpointerdown = (down) => {
-    const target = down.target.dataset.target;
-    if (!target || down.button) return;
-    if (animation) goTo(step);
-    if (gestureOf(target) === "click") return give("click", target);
-    dragging = (event) => {
-      model.set("pointer", { target, id: down.timeStamp, from: pagePoint(down), at: pagePoint(event) });
-      model.save_changes();
-    };
-    stage.setPointerCapture(down.pointerId);
-    if (gestureOf(target) === "pick") dragging(down);
-  };
-  // Where there are raw updates, they come up to a screen's frame sooner.
-  stage.onpointermove = stage.onpointerrawupdate = (event) => dragging?.(event);
-  stage.onlostpointercapture = () => {
-    dragging = null;
-    askWhenQuiet();
-  };
-  // A finger on a target moves the target; anywhere else it scrolls the page.
-  stage.addEventListener("touchstart", (event) => {
-    if (event.target.dataset.target) event.preventDefault();
-  }, { passive: false });
-
-  const notchNow = []; // for each control, a function that reads its position
-  model.get("notches").forEach(async ({ id, trait, low, step }, number) => {
-    const control = await model.widget_manager.get_model(id);
-    notchNow[number] = () => Math.round((control.get(trait) - low) / step);
-    const onChange = () => previews.aimedAt(number) && foresee([number, notchNow[number]()]);
-    control.on(`change:${trait}`, onChange);
-    listeners.signal.addEventListener("abort", () => control.off(`change:${trait}`, onChange));
+  followPointer(picture, model, {
+    onPress: stop,
+    onClick: (target) => give("click", target),
+    onDrag(held) {
+      dragging = held;
+      askWhenQuiet();
+    },
   });
-
-  function onAttention(event) {
-    if (event.type === "pointerover" && event.buttons) return; // a drag keeps its aim
-    const element = event.composedPath()[0];
-    const controls = [...(figure().querySelector(".bp-controls")?.children ?? [])];
-    const number = controls.findIndex((control) => control.contains(element));
-    const target = stage.contains(element) && element.dataset.target;
-    if (notchNow[number]) {
-      // Touching a control stops the film, so that Python answers with the step on screen.
-      if (animation && event.type.endsWith("down")) goTo(step);
-      previews.aim(number, () => notchesAround(notchNow[number](), model.get("notches")[number].count));
-    } else if (part("presets").contains(element) || (!target && player.matches(":focus-within"))) {
-      // With the focus, a preset is one key away.
-      const names = [...about.presets, null];
-      const pointed = names.filter((_, n) => part("presets").children[n] === element);
-      previews.aim("preset", () => [...new Set([...pointed, ...names])]);
-    } else if (gestureOf(target) === "click") {
-      previews.aim("click", () => [target]);
-    } else {
-      return previews.aim(null);
-    }
-    if (!quiet && !event.type.endsWith("down")) askAhead();
-  }
-  for (const type of ["pointerover", "focusin", "pointerdown", "keydown"]) {
-    document.addEventListener(type, onAttention, { capture: true, signal: listeners.signal });
-  }
-  stage.onpointerover = onAttention; // moves within a shadow root do not reach the document
+  // A control stops the film when touched, so that Python answers with the step on screen.
+  const stopWatching = watchAim(previews, model, player, picture.stage, {
+    onAim: askAhead,
+    onTouch: stop,
+    onInput: foresee,
+  });
 
   model.on("change:shown", onShown);
   model.on("change:ahead", onAhead);
@@ -291,7 +245,7 @@ function render({ model, el }) {
   if (about.playing && !matchMedia("(prefers-reduced-motion)").matches) play(true);
 
   return () => {
-    listeners.abort();
+    stopWatching();
     clearTimeout(quiet);
     cancelAnimationFrame(animation);
   };

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from bpgeom.figures.live.figure import LiveFigure
 
 HERE = Path(__file__).parent
-SCRIPT = "".join((HERE / f"{n}.js").read_text("utf-8") for n in ("picture", "previews", "player"))
+PARTS = "picture", "previews", "pointer", "player"
+SCRIPT = "".join((HERE / f"{part}.js").read_text("utf-8") for part in PARTS)
 STYLE = f".bp-player{{{svg.THEME}}}" + (HERE / "player.css").read_text("utf-8")
 
 BATCH_SECONDS, OPENING_SECONDS, SLOW_SECONDS = 0.01, 1.0, 0.15
@@ -93,9 +94,8 @@ class Player(anywidget.AnyWidget):
 
     @contextmanager
     def _working(self) -> Iterator[None]:
-        """Dim the picture if its successor is slow. Then move the controls, and ignore that."""
+        """Dim the picture if its successor is slow in coming, and then move the controls."""
         timer = threading.Timer(SLOW_SECONDS, self.send, [{"outdated": self._version}])
-        self._answering = True
         timer.start()
         try:
             yield
@@ -103,7 +103,6 @@ class Player(anywidget.AnyWidget):
             timer.cancel()
             for name, widget in self.figure.widgets.items():  # last, so the picture need not wait
                 controls.move_to(widget, self.figure[name])
-            self._answering = False
 
     def _show(self, cause: dict[str, Any]) -> None:
         view = self.camera.view(self.figure)
@@ -128,7 +127,11 @@ class Player(anywidget.AnyWidget):
         """Make a change that the reader asked for, and send one picture."""
         with DRAWING, self._working(), self._showing_errors():
             before = self.figure.twin()
-            change()
+            self._answering = True
+            try:
+                change()
+            finally:
+                self._answering = False
             hold = input is not None and inputs.previews_hold(before, self.figure, input)
             self._show({"input": input, "hold": hold})
 
@@ -136,8 +139,8 @@ class Player(anywidget.AnyWidget):
         widget = self.figure.widgets[name]
         notch = controls.notch_of(widget, value)
         with DRAWING:
-            # The browser reports a slider's notch back, which must not replace a finer setting.
-            if not self._answering and notch != controls.notch_of(widget, self.figure[name]):
+            # A control that has only followed its setting must not round that to a notch.
+            if notch != controls.notch_of(widget, self.figure[name]):
                 number = list(self.figure.widgets).index(name)
                 self._answer(lambda: self.figure.update(**{name: value}), (number, notch))
 

@@ -1,0 +1,77 @@
+// Passes on presses and drags in the picture, and watches which control the reader is about to use.
+
+const gestureOf = (target) => target && JSON.parse(target)[0];
+
+function followPointer({ stage, pagePoint }, model, { onPress, onClick, onDrag }) {
+  let move;
+  stage.onpointerdown = (down) => {
+    const target = down.target.dataset.target;
+    if (!target || down.button) return;
+    onPress();
+    if (gestureOf(target) === "click") return onClick(target);
+    stage.setPointerCapture(down.pointerId);
+    onDrag(true);
+    move = (now) => {
+      model.set("pointer", { target, id: down.timeStamp, from: pagePoint(down), at: pagePoint(now) });
+      model.save_changes();
+    };
+    if (gestureOf(target) === "pick") move(down);
+  };
+  // Where there are raw updates, they come up to a screen's frame sooner.
+  stage.onpointermove = stage.onpointerrawupdate = (event) => move?.(event);
+  stage.onlostpointercapture = () => {
+    move = null;
+    onDrag(false);
+  };
+  // A finger on a target moves the target; anywhere else it scrolls the page.
+  stage.addEventListener("touchstart", (event) => {
+    if (event.target.dataset.target) event.preventDefault();
+  }, { passive: false });
+}
+
+// Aims the previews at whatever has the pointer or the keyboard. Returns a function that stops this.
+function watchAim(previews, model, player, stage, { onAim, onTouch, onInput }) {
+  const listeners = new AbortController();
+  const { signal } = listeners;
+  const presets = player.querySelector(".bp-presets");
+  const names = [...model.get("about").presets, null];
+
+  const nearbyNotches = []; // a function for each control
+  model.get("notches").forEach(async ({ id, trait, low, step, count }, number) => {
+    const control = await model.widget_manager.get_model(id);
+    const notch = () => Math.round((control.get(trait) - low) / step);
+    const onChange = () => previews.aimedAt(number) && onInput([number, notch()]);
+    nearbyNotches[number] = () => notchesAround(notch(), count);
+    control.on(`change:${trait}`, onChange);
+    signal.addEventListener("abort", () => control.off(`change:${trait}`, onChange));
+  });
+
+  function aim(event) {
+    if (event.type === "pointerover" && event.buttons) return; // a drag keeps its aim
+    const pressed = event.type.endsWith("down");
+    const element = event.composedPath()[0];
+    const controls = player.closest(".bp-figure")?.querySelector(".bp-controls")?.children ?? [];
+    const number = [...controls].findIndex((control) => control.contains(element));
+    const target = stage.contains(element) && element.dataset.target;
+    if (number >= 0) {
+      if (pressed) onTouch();
+      previews.aim(number, nearbyNotches[number]);
+    } else if (gestureOf(target) === "click") {
+      previews.aim("click", () => [target]);
+    } else if (presets.contains(element) || (!target && player.matches(":focus-within"))) {
+      // With the focus, any preset is one key away.
+      const pointed = names.filter((_, n) => presets.children[n] === element);
+      previews.aim("preset", () => [...new Set([...pointed, ...names])]);
+    } else {
+      return previews.aim(null);
+    }
+    if (!pressed) onAim(); // a press is followed by its input, which should go first
+  }
+  for (const type of ["pointerover", "focusin", "pointerdown", "keydown"]) {
+    document.addEventListener(type, aim, { capture: true, signal });
+  }
+  stage.onpointerover = aim; // moves within a shadow root do not reach the document
+
+  return () => listeners.abort();
+}
+
