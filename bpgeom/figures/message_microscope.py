@@ -79,7 +79,7 @@ class MessageMicroscope(LiveFigure):
                 "Scaled messages": {"rescale": True},
             }
         super().__init__(**settings)
-        self.opening_step = self.run.first_wrong or len(graph.edges)
+        self.step = self.opening_step = self.run.first_wrong or len(graph.edges)
 
     def controls(self) -> Settings:
         roots = [(str(variable), variable) for variable in self.graph.variables]
