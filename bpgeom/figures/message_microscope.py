@@ -106,7 +106,6 @@ class MessageMicroscope(LiveFigure):
     def click(self, key: int) -> None:
         """Go to the step of the message or belief that was clicked. No setting changes."""
         self.step = key
-        self.update()
 
     def describe(self, run: Run) -> str:
         if run.first_wrong:

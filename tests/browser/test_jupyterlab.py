@@ -216,6 +216,22 @@ def test_a_preview_does_not_outlive_a_change_of_another_setting(lab):
     expect(text(figure)).to_have_text(repr(bg.figures.Denoising(noise=0.16, coupling=0.0)))
 
 
+def test_a_second_view_opens_on_the_step_and_asks_for_no_frame_twice_over(lab):
+    count = "asked = []; figure.live().on_msg(lambda _, message, __: asked.append(message))"
+    report = "open('asked', 'w').write(str(sum('frames' in message for message in asked)))"
+    first = lab.show("figure = bg.figures.TwoBits()\nfigure", f"{count}\nfigure", report)
+    first.locator(".bp-scrub").fill("4")
+    lab.run(1)
+    on_step(second := lab.figure(1), 4)
+    second.get_by_text("Slow loop").click()
+    for view in first, second:
+        expect(text(view)).to_contain_text("Exact 0.520")
+    for view in first, second:
+        expect(view.locator(".bp-player")).to_have_attribute("data-loaded", "true")
+    lab.run(2)
+    assert int((lab.folder / "asked").read_text()) <= 2 * 31  # each view, each step
+
+
 def test_an_error_shows_in_the_figure(lab):
     figure = lab.show("figure = bg.figures.TwoBits()\nfigure", "figure.compute = lambda: 1 / 0")
     lab.run(1)

@@ -1,3 +1,4 @@
+import tracemalloc
 import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 
@@ -75,6 +76,33 @@ def test_an_error_in_a_callback_shows_and_then_clears():
     assert player.shown["error"].startswith("ZeroDivisionError")
     figure.widgets["height"].value = 0.5
     assert "error" not in player.shown and player.shown["text"] == "2.0"
+
+
+def test_an_error_from_a_cell_is_raised_and_shown():
+    figure = Dot()
+    player = figure.live()
+    with pytest.raises(ZeroDivisionError):
+        figure.update(height=0.0)
+    assert player.shown["error"].startswith("ZeroDivisionError")
+
+
+def test_setting_the_step_shows_it():
+    figure = Dot()
+    player = figure.live()
+    figure.step = 1
+    assert (player.step, list(player.shown["frames"])) == (1, ["1"])
+
+
+def test_large_pictures_do_not_pile_up():
+    figure = bg.figures.Denoising(picture=np.eye(200, dtype=int))
+    figure.live()
+    tracemalloc.start()
+    for noise in np.linspace(0.1, 0.4, 40):
+        figure.update(noise=noise)
+    del figure.run
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < 5e6  # the 120 bitmaps come to 20 MB
 
 
 def test_an_input_that_would_fail_has_no_preview():

@@ -46,7 +46,7 @@ def test_the_microscope_writes_out_the_clicked_message():
 
 def test_the_microscope_opens_on_the_first_wrong_message_and_marks_it():
     figure = MessageMicroscope(variable_rule=echo)
-    assert figure.opening_step == figure.run.first_wrong == 10
+    assert figure.live().shown["step"] == figure.run.first_wrong == 10
     assert "x3→C" in repr(figure)
     assert not [label for label in labels(figure, 9) if label.color == RED]
     assert "176, 324" in [label.text for label in labels(figure, 10) if label.color == RED]

@@ -33,10 +33,10 @@ def stand_in(figure: "LiveFigure", page: Page | None = None) -> bytes:
         return picture(figure, "png", None, 80, page)
 
 
-def save(figure: "LiveFigure", path: str | PathLike, step: int | None) -> None:
+def save(figure: "LiveFigure", path: str | PathLike, step: int) -> None:
     path, count = Path(path), figure.steps(figure.run)
     kind = path.suffix.lower()[1:]
-    if step is not None and not -count <= step < count:
+    if not -count <= step < count:
         raise ValueError(f"This figure has steps 0 to {count - 1}; got {step}.")
     if kind in UNDATED:
         path.write_bytes(picture(figure, kind, step, 200))

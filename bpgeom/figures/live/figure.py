@@ -11,7 +11,7 @@ from typing import Any, Self
 import ipywidgets
 from matplotlib.figure import Figure
 
-from bpgeom.arrays import Array
+from bpgeom.arrays import Array, as_count
 from bpgeom.figures.live import export
 from bpgeom.figures.live.controls import check_against
 from bpgeom.figures.live.marks import Mark
@@ -35,7 +35,7 @@ class LiveFigure(ABC):
     kept_by_presets: tuple[str, ...] = ()  # settings that a preset leaves as they are
     view_only: tuple[str, ...] = ()  # settings that `compute` does not read
     relayout: tuple[str, ...] = ()  # settings that `layout` reads
-    opening_step = -1  # −1 is the last, however many there are
+    opening_step = -1
     seconds_per_step = 0.7
 
     @abstractmethod
@@ -59,7 +59,7 @@ class LiveFigure(ABC):
         """A line of text with the rounded numbers that the figure shows."""
 
     def steps(self, run: Any) -> int:
-        """The number of frames. The attribute `step` is the one on show."""
+        """The number of frames."""
         return 1
 
     def drag(self, key: Any, point: Array) -> None:
@@ -78,7 +78,7 @@ class LiveFigure(ABC):
         declared = self.controls()
         self.widgets = {k: v for k, v in declared.items() if isinstance(v, ipywidgets.Widget)}
         self.settings = declared | {name: widget.value for name, widget in self.widgets.items()}
-        self.playing, self.step = playing, self.opening_step
+        self.playing, self._step = playing, self.opening_step
         self.player: Player | None = None
         self._defaults = dict(self.settings)
         self.choose(preset)
@@ -92,6 +92,17 @@ class LiveFigure(ABC):
 
     def __getitem__(self, name: str) -> Any:
         return self.settings[name]
+
+    @property
+    def step(self) -> int:
+        """The step on show; −1 is the last, however many there are."""
+        return self._step
+
+    @step.setter
+    def step(self, step: int) -> None:
+        self._step = as_count(step, "step", least=-1)
+        if self.player and self.player.step != step:
+            self.player.refresh()
 
     def update(self, **changes: Any) -> None:
         """Change settings, as the controls do."""
@@ -110,7 +121,7 @@ class LiveFigure(ABC):
 
     def reset(self) -> None:
         """Go back to how the figure opened."""
-        self.step = self.opening_step
+        self._step = self.opening_step
         self._change(*self._opening)
 
     def twin(self) -> Self:
@@ -159,7 +170,7 @@ class LiveFigure(ABC):
 
     def save(self, path: str | PathLike, step: int | None = None) -> None:
         """Write one step as .pdf, .svg or .png (by default the one on show), or all as .gif."""
-        export.save(self, path, step)
+        export.save(self, path, self.step if step is None else step)
 
     def live(self) -> Player:
         """The widget that shows this figure, made on first use."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bpgeom.figures.live.controls import value_at
+from bpgeom.figures.live.controls import notch_of, value_at
 
 if TYPE_CHECKING:
     from bpgeom.figures.live.figure import LiveFigure, Pens, Settings
@@ -36,12 +36,13 @@ def previews_hold(before: "LiveFigure", after: "LiveFigure", input: Input) -> bo
 
     That is so when the input changed nothing but what the next one will replace.
     """
-    source = input[0]
+    source, value = input
     changed = {name for name in before.settings if token(before[name]) != token(after[name])}
     if source == "click" or before.step != after.step:
         return False
     if isinstance(source, int):
-        return changed <= {list(before.widgets)[source]}
+        name = list(after.widgets)[source]
+        return changed <= {name} and notch_of(after.widgets[name], after[name]) == value
     return changed.isdisjoint(before.kept_by_presets)
 
 

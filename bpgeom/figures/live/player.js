@@ -48,7 +48,8 @@ function render({ model, el }) {
   const previews = new Previews();
   let shown, frames; // Python's last answer, and the steps of it that have come
   let view; // what is on screen: that answer, or a preview of a later one
-  let step, lastInput, asked, quiet, dimming, dragging, animation;
+  let lastInput, foreseen; // and whether a preview has answered it
+  let step, asked, quiet, dimming, dragging, animation;
 
   function send(message) {
     try {
@@ -60,13 +61,14 @@ function render({ model, el }) {
 
   function show(next) {
     view = next;
-    if (!animation || step >= view.count) step = view.step;
+    foreseen = view !== shown;
+    if (!animation) step = model.get("step");
+    if (step < 0 || step >= view.count) step = view.count - 1;
     part("scrub").max = view.count - 1;
     part("text").textContent = view.error ?? view.text;
     player.classList.toggle("bp-error", "error" in view);
     player.classList.toggle("bp-single", view.count === 1);
-    player.classList.remove("bp-working");
-    clearTimeout(dimming);
+    undim();
     for (const b of part("presets").children) b.ariaPressed = b.textContent === view.preset;
     paint();
   }
@@ -74,14 +76,19 @@ function render({ model, el }) {
   function paint() {
     part("scrub").value = step;
     part("count").textContent = `${step} / ${view.count - 1}`;
-    const marks = view === shown ? frames[step] : marksOf(view, step);
+    const marks = view === shown ? frames[step] : view.frames[step] && marksOf(view, step);
     if (!marks) return askAhead();
     picture.paint(view.backdrop ?? model.get("backdrop"), marks);
     player.dataset.step = step;
   }
 
   function dim() {
-    if (view !== previews.get(lastInput)) player.classList.add("bp-working");
+    if (!foreseen) player.classList.add("bp-working");
+  }
+
+  function undim() {
+    clearTimeout(dimming);
+    player.classList.remove("bp-working");
   }
 
   // One request at a time. Unless a step is awaited, previews come first and steps after a pause.
@@ -92,7 +99,8 @@ function render({ model, el }) {
     const steps = frames.map((_, n) => (step + n) % shown.count).filter((n) => !frames[n]);
     if (!inputs.length && (!steps.length || (quiet && !awaited))) return;
     asked = inputs.length ? { previews: inputs, step: model.get("step") } : { frames: steps };
-    send({ ...asked, version: shown.version, id: Math.random() });
+    asked.id = Math.random(); // a second view of the figure hears the reply too
+    send({ ...asked, version: shown.version });
   }
 
   function askWhenQuiet() {
@@ -114,7 +122,8 @@ function render({ model, el }) {
     receive(model.get("ahead"));
     if (!shown.hold || !previews.aimedAt(shown.input[0])) previews.clear();
     // An answer that previews have overtaken would make the picture jump back.
-    const overtaken = previews.get(lastInput) || previews.get(shown.input);
+    const sameSource = shown.input?.[0] === lastInput?.[0];
+    const overtaken = previews.get(shown.input) || (foreseen && shown.hold && sameSource);
     if (animation || !overtaken || same(shown.input, lastInput)) show(shown);
     askWhenQuiet();
     if (same(shown.input, lastInput)) askAhead(); // Python has caught up
@@ -123,7 +132,7 @@ function render({ model, el }) {
   function onAhead() {
     if (model.get("ahead").version !== shown.version) return;
     const awaited = view === shown && !frames[step];
-    asked = null;
+    if (model.get("ahead").id === asked?.id) asked = null;
     receive(model.get("ahead"));
     if (awaited) paint();
     askAhead();
@@ -132,7 +141,8 @@ function render({ model, el }) {
   function onMessage(message) {
     if (message.outdated === shown.version) dim();
     if (!message.previews || message.version !== shown.version) return;
-    asked = null;
+    if (message.id === asked?.id) asked = null;
+    undim();
     if (message.step === model.get("step")) message.previews.forEach((pair) => previews.add(...pair));
     askAhead();
   }
@@ -141,13 +151,15 @@ function render({ model, el }) {
   function foresee(input) {
     lastInput = input;
     if (!previews.aimedAt(input[0])) previews.clear();
-    const known = previews.get(input) ?? (view !== shown && same(input, shown.input) && shown);
+    foreseen = false;
+    const known = shown.hold && same(input, shown.input) ? shown : previews.get(input);
     if (known && !animation) show(known);
     else if (asked?.previews) {
       // Python is busy with previews, and cannot say that the answer is slow.
       clearTimeout(dimming);
       dimming = setTimeout(dim, SLOW_MS);
     }
+    askWhenQuiet();
   }
 
   function give(source, value) {
@@ -159,11 +171,9 @@ function render({ model, el }) {
     cancelAnimationFrame(animation);
     animation = null;
     part("play").innerHTML = icon("play");
-    if (view !== shown) show(shown);
-    step = Math.max(0, Math.min(shown.count - 1, n));
+    step = Math.max(0, Math.min(view.count - 1, n));
+    model.set("step", step > 0 && step === view.count - 1 ? -1 : step);
     paint();
-    previews.clear();
-    model.set("step", step > 0 && step === shown.count - 1 ? -1 : step);
     model.save_changes();
     askWhenQuiet();
   }
@@ -239,6 +249,7 @@ function render({ model, el }) {
   });
 
   model.on("change:shown", onShown);
+  model.on("change:step", () => previews.clear());
   model.on("change:ahead", onAhead);
   model.on("msg:custom", onMessage);
   onShown();

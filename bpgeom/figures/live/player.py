@@ -9,7 +9,7 @@ import base64
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -59,7 +59,7 @@ class Player(anywidget.AnyWidget):
         notches = [controls.notches(widget) for widget in figure.widgets.values()]
         super().__init__(about=about(figure), notches=notches, step=figure.step)
         self.figure, self.camera = figure, Camera()
-        self._version, self._answering = 0, False
+        self._version, self._working = 0, False
         self._gesture: tuple[Any, Any] = (None, None)
         self.refresh()
 
@@ -88,19 +88,24 @@ class Player(anywidget.AnyWidget):
     def refresh(self) -> None:
         """Bring the controls and the picture into line with settings that code has changed."""
         with DRAWING:
-            if not self._answering:
-                with self._working():
+            if not self._working:
+                with self._at_work():
                     self._show({})
 
     @contextmanager
-    def _working(self) -> Iterator[None]:
-        """Dim the picture if its successor is slow in coming, and then move the controls."""
+    def _at_work(self) -> Iterator[None]:
+        """Dim the picture if its successor is slow, show any error, and then move the controls."""
         timer = threading.Timer(SLOW_SECONDS, self.send, [{"outdated": self._version}])
         timer.start()
+        self._working = True
         try:
             yield
+        except Exception as error:
+            self._show_error(error)
+            raise
         finally:
             timer.cancel()
+            self._working = False
             for name, widget in self.figure.widgets.items():  # last, so the picture need not wait
                 controls.move_to(widget, self.figure[name])
 
@@ -112,26 +117,17 @@ class Player(anywidget.AnyWidget):
             self.backdrop = self.camera.stencil(self.figure).backdrop
             self.shown = view | cause | {"version": self._version}
 
-    @contextmanager
-    def _showing_errors(self) -> Iterator[None]:
-        """An error would vanish into the log, so show it in the figure."""
-        try:
-            yield
-        except Exception as error:
-            logging.getLogger(__name__).debug("figure failed", exc_info=True)
-            self._version += 1
-            problem = f"{type(error).__name__}: {error}"
-            self.shown = self.shown | {"version": self._version, "error": problem, "hold": False}
+    def _show_error(self, error: Exception) -> None:
+        logging.getLogger(__name__).debug("figure failed", exc_info=error)
+        self._version += 1
+        problem = f"{type(error).__name__}: {error}"
+        self.shown = self.shown | {"version": self._version, "error": problem, "hold": False}
 
     def _answer(self, change: Callable, input: inputs.Input | None = None) -> None:
-        """Make a change that the reader asked for, and send one picture."""
-        with DRAWING, self._working(), self._showing_errors():
+        """Make a change that the reader asked for, and send one picture, or the error."""
+        with DRAWING, suppress(Exception), self._at_work():
             before = self.figure.twin()
-            self._answering = True
-            try:
-                change()
-            finally:
-                self._answering = False
+            change()
             hold = input is not None and inputs.previews_hold(before, self.figure, input)
             self._show({"input": input, "hold": hold})
 
@@ -154,16 +150,21 @@ class Player(anywidget.AnyWidget):
         self._answer(drag)
 
     def _on_message(self, message: dict[str, Any]) -> None:
-        with DRAWING, self._showing_errors():
-            if "input" in message:
-                self._answer(lambda: inputs.apply(self.figure, message["input"]), message["input"])
-            elif message["version"] != self._version:
-                return
-            elif "frames" in message:
-                reel = self.camera.reel(self.figure, message["frames"], BATCH_SECONDS)
-                self.ahead = message | reel
-            else:
-                twin = self.figure.twin()
-                twin.step = message["step"]  # the trait may still be on its way
-                previews = self.camera.previews(twin, message["previews"], BATCH_SECONDS)
-                self.send(message | {"previews": previews})
+        if "input" in message:
+            self._answer(lambda: inputs.apply(self.figure, message["input"]), message["input"])
+            return
+        with DRAWING:
+            try:
+                if message["version"] == self._version:
+                    self._draw_ahead(message)
+            except Exception as error:
+                self._show_error(error)
+
+    def _draw_ahead(self, request: dict[str, Any]) -> None:
+        if "frames" in request:
+            self.ahead = request | self.camera.reel(self.figure, request["frames"], BATCH_SECONDS)
+        else:
+            twin = self.figure.twin()
+            twin.step = request["step"]  # the trait may still be on its way
+            previews = self.camera.previews(twin, request["previews"], BATCH_SECONDS)
+            self.send(request | {"previews": previews})

@@ -40,7 +40,11 @@ function watchAim(previews, model, player, stage, { onAim, onTouch, onInput }) {
   model.get("notches").forEach(async ({ id, trait, low, step, count }, number) => {
     const control = await model.widget_manager.get_model(id);
     const notch = () => Math.round((control.get(trait) - low) / step);
-    const onChange = () => previews.aimedAt(number) && onInput([number, notch()]);
+    let last = notch();
+    function onChange() {
+      if (notch() !== last && previews.aimedAt(number)) onInput([number, notch()]);
+      last = notch();
+    }
     nearbyNotches[number] = () => notchesAround(notch(), count);
     control.on(`change:${trait}`, onChange);
     signal.addEventListener("abort", () => control.off(`change:${trait}`, onChange));

@@ -3,7 +3,7 @@
 import html
 import io
 import re
-from functools import lru_cache
+from sys import getsizeof
 from typing import Any
 
 from matplotlib.backends.backend_svg import RendererSVG
@@ -14,6 +14,7 @@ from bpgeom.figures.live.palette import DARK
 
 VARIABLES = {light: f"--bp{number}" for number, light in enumerate(DARK)}
 THEME = "".join(f"{VARIABLES[light]}:light-dark({light},{dark});" for light, dark in DARK.items())
+BYTES_KEPT = 2_000_000
 
 
 def themed(svg: str) -> str:
@@ -62,7 +63,17 @@ class Stencil:
         self.page, self.output = page, io.StringIO()
         self.backdrop = backdrop(page)
         self.renderer = LiveRenderer(*page.size, self.output)
-        self.svg = lru_cache(maxsize=1500)(self._svg)
+        self._seen: dict[Mark, str] = {}
+        self._bytes = 0
+
+    def svg(self, mark: Mark) -> str:
+        text = self._seen.get(mark)
+        if text is None:
+            if self._bytes > BYTES_KEPT:  # counted in bytes, since one bitmap outweighs many lines
+                self._seen, self._bytes = {}, 0
+            text = self._seen[mark] = self._svg(mark)
+            self._bytes += sum(map(getsizeof, (text, *mark)))
+        return text
 
     def _svg(self, mark: Mark) -> str:
         if isinstance(mark, Target):

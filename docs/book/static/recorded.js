@@ -40,7 +40,7 @@
       if (number === 0) values.step = step;
       if (values.step >= count) values.step = -1;
       values.backdrop = state.backdrop;
-      values.shown = { ...state.shown, version: 0, step: (values.step + count) % count };
+      values.shown = { ...state.shown, version: 0 };
       settings.replaceChildren(...state.settings.map((textContent) => element("span", { textContent })));
       note.textContent = NOTE;
       listeners["change:shown"]?.();
