@@ -134,6 +134,8 @@ class Player(anywidget.AnyWidget):
     def _on_control(self, name: str, value: Any) -> None:
         widget = self.figure.widgets[name]
         notch = controls.notch_of(widget, value)
+        if isinstance(widget, ipywidgets.FloatSlider):
+            value = round(value, 10)  # the browser's 0.23000000000000004 is the preview's 0.23
         with DRAWING:
             # A control that has only followed its setting must not round that to a notch.
             if notch != controls.notch_of(widget, self.figure[name]):
