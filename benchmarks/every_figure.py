@@ -140,14 +140,14 @@ def measure(lab, name):
     figure, log = lab.figure(), lab.folder / "computing.txt"
     figure.scroll_into_view_if_needed()
     log.write_text("")
-    slowest, longest = {}, (0, "")
+    slowest, longest = {}, 0
     for kind in controls, drags, unforeseen:
         for control, seconds in kind(lab, figure):
             computing = [float(line) for line in log.read_text().split()] or [0]
             if kind is not controls:
                 seconds -= median(computing)
             slowest[kind] = max(slowest.get(kind, (0, "")), (seconds, control))
-            longest = max(longest, (max(computing), control))
+            longest = max(longest, *computing)
             lab.page.mouse.move(0, 0)
             figure.get_by_text("Reset", exact=True).dispatch_event("click")
             lab.page.wait_for_timeout(300)
@@ -163,7 +163,7 @@ def measure(lab, name):
         for kind in (controls, drags, unforeseen)
     ]
     ours[0] += f" ({slowest[controls][1]})"
-    row = name, ms(peer), *ours, f"{ms(longest[0])} ({longest[1]})"
+    row = name, ms(peer), *ours, ms(longest)
     return [cell.replace("|", "") for cell in row]
 
 

@@ -121,7 +121,7 @@ class ChooseRegions(LiveFigure):
         self.update(chosen=set(self["chosen"]) ^ (covering or {placed(cell, *self["shape"])}))
 
     def compute(self) -> Choice:
-        return solved(self["model"], round(self["coupling"], 9), self["chosen"])
+        return solved(self["model"], self["coupling"], self["chosen"])
 
     def describe(self, run: Choice) -> str:
         found = (f"{style.name} {in_words(e.marginal)}" for style, e in zip(STYLES, run.errors))
